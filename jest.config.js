@@ -1,0 +1,19 @@
+const shared = {
+  extensionsToTreatAsEsm: [".ts"],
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
+  roots: ["<rootDir>/test"],
+};
+
+export default {
+  testTimeout: 60_000,
+  maxWorkers: "100%",
+  projects: [
+    {
+      ...shared,
+      displayName: "default",
+      testPathIgnorePatterns: ["/test/services/", "/test/corpus/"],
+    },
+    { ...shared, displayName: "services", roots: ["<rootDir>/test/services"] },
+    { ...shared, displayName: "corpus", roots: ["<rootDir>/test/corpus"] },
+  ],
+};

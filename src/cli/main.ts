@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+
+interface Subcommand {
+  summary: string;
+  /** Loaded on demand, so that no subcommand pays for another's libraries. */
+  load(): Promise<{ run(args: string[]): Promise<void> }>;
+}
+
+const subcommands = new Map<string, Subcommand>([]);
+
+function help(): string {
+  const rows = [...subcommands].map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`);
+  return [
+    "Usage: bowsprit COMMAND [OPTIONS]",
+    "",
+    ...rows,
+    "",
+    "Run 'bowsprit COMMAND --help' for a command's options and examples.",
+  ].join("\n");
+}
+
+async function main([name = "--help", ...args]: string[]): Promise<void> {
+  if (["--help", "-h", "help"].includes(name)) return console.log(help());
+  const subcommand = subcommands.get(name);
+  if (!subcommand) throw new Error(`There is no command '${name}'. Run 'bowsprit --help'.`);
+  await (await subcommand.load()).run(args);
+}
+
+try {
+  await main(process.argv.slice(2));
+} catch (error) {
+  console.error(`bowsprit: ${error instanceof Error ? error.message : String(error)}`);
+  if (process.env.LOG_LEVEL === "debug") console.error(error);
+  process.exit(2);
+}
