@@ -6,7 +6,12 @@ interface Subcommand {
   load(): Promise<{ run(args: string[]): Promise<void> }>;
 }
 
-const subcommands = new Map<string, Subcommand>([]);
+const subcommands = new Map<string, Subcommand>([
+  [
+    "owners",
+    { summary: "Show who can approve and review paths", load: () => import("./owners.ts") },
+  ],
+]);
 
 function help(): string {
   const rows = [...subcommands].map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`);

@@ -12,6 +12,11 @@ export interface ProseLine {
 // Only the block structure is needed. With no table rule, a line typed under a table stays a line.
 const blockParser = new MarkdownIt("commonmark");
 blockParser.core.ruler.enableOnly(["normalize", "block"]);
+// Markdown draws a line typed right under a quotation into it, but its writer did not. Ending the
+// quotation there also spares markdown-it a look ahead that takes quadratic time.
+blockParser.block.ruler.push("end_of_quotation", (_state, _start, _end, probing) => probing, {
+  alt: ["blockquote"],
+});
 
 /** The lines that are the writer's own words: not code, a quotation or an HTML comment. */
 export function readProse(markdown: string): ProseLine[] {
@@ -26,12 +31,9 @@ export function readProse(markdown: string): ProseLine[] {
     if (!map || (type !== "inline" && type !== "html_block")) continue;
     for (const [offset, text] of scanner.scan(sources.slice(...map).join("\n")).entries()) {
       const number = map[0] + offset;
-      const source = sources[number] ?? "";
-      // Markdown draws a line typed right under a quotation into it, but its writer did not.
-      const quoted = quoteDepth > 0 && (offset === 0 || source.trimStart().startsWith(">"));
-      if (quoted || !text?.trim()) continue;
+      if (quoteDepth > 0 || !text?.trim()) continue;
       if (startsEarlierEmail(sources, number)) return prose;
-      prose.push({ number, text, source });
+      prose.push({ number, text, source: sources[number] ?? "" });
     }
   }
   return prose;

@@ -51,6 +51,11 @@ export function normalizeLogin(name: string): string {
   return name.trim().replace(/^@/, "").toLowerCase();
 }
 
+/** Whether a normalized name could be a GitHub account, as `org/team` cannot. */
+export function isLogin(name: string): boolean {
+  return /^[a-z\d][\w-]*(\[bot\])?$/.test(name);
+}
+
 /** The fields with these keys, in any case as in Prow. The others are added to `ignored`. */
 function readSection(
   document: OwnersDocument,

@@ -3,11 +3,10 @@ import type { KeyPath } from "../text/yaml-lines.ts";
 import type { FileProblem } from "../text/yaml.ts";
 import { type Entry, type Field, OwnersDocument, quote } from "./document.ts";
 import { ALIASES_FILE, ownersFileIn } from "./paths.ts";
-import { PEOPLE_KEYS, readAliasesFile, readOwnersFile } from "./read.ts";
+import { isLogin, PEOPLE_KEYS, readAliasesFile, readOwnersFile } from "./read.ts";
 
 const GATE_LABELS = new Set(["approved", "lgtm", "ok-to-test"]);
 const OWNERS_KEYS = [...PEOPLE_KEYS, "labels", "options", "filters", "no_parent_owners"];
-const LOGIN = /^[a-z\d][\w-]*(\[bot\])?$/;
 
 export interface Verification {
   problems: FileProblem[];
@@ -37,7 +36,7 @@ export function verifyOwnersFile(path: string, text: string): Verification {
     });
   }
   const people = findings.names
-    .filter((name) => LOGIN.test(name.text))
+    .filter((name) => isLogin(name.text))
     .map((name) => ({ login: name.text, line: document.lineOf(name.path) }));
   return {
     problems: byLine(document.problems),
@@ -105,7 +104,7 @@ function checkKey(document: OwnersDocument, { key, path }: Field, keys: readonly
 }
 
 function checkName({ text, path }: Entry): Findings["warnings"] {
-  if (LOGIN.test(text)) return [];
+  if (isLogin(text)) return [];
   const cause = text.includes("/")
     ? `GitHub teams are not expanded; unless ${quote(text)} is an alias, it names nobody`
     : `${quote(text)} is not a GitHub login; unless it is an alias, it names nobody`;
