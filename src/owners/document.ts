@@ -118,6 +118,8 @@ export class OwnersDocument {
     const lines = this.#text.split("\n");
     const conflict = lines.findIndex((line) => CONFLICT_MARKER.test(line));
     if (conflict !== -1) return this.#refuse(conflict + 1, "a merge conflict marker was left in");
+    const fence = lines.findIndex((line) => line.startsWith("```"));
+    if (fence !== -1) return this.#refuse(fence + 1, "a Markdown code fence was pasted in");
     try {
       const documents = yaml.loadAll(this.#text, null, { schema: SCHEMA, json: true });
       const [first, second] = documents.filter((document) => document !== null);

@@ -50,6 +50,7 @@ test.each([
   ["approvers:\n<<<<<<< HEAD\n- ann\n=======\n- bob\n>>>>>>> main", 2, "merge conflict"],
   ["approvers:\n  - ann\n\t- bob", 3, "not tabs"],
   ["approvers:\n\t- ann\n\t- bob", 2, "not tabs"],
+  ["```yaml\napprovers: [ann]\n```", 1, "code fence"],
   ["approvers: [ann", 1, "not valid YAML"],
   ["approvers: [ann]\n---\noptions: {no_parent_owners: true}", 2, "second YAML document"],
   ["a\0p\0", 1, "UTF-8"],
