@@ -129,18 +129,16 @@ export class BullKeyQueue implements KeyQueue {
 
   /** Waits for running keys however long they take, but not for storage that is down. */
   async drain(): Promise<void> {
-    const paused = Promise.all(this.#workers.map((worker) => worker.pause())).catch(this.#report);
-    let waitedForRuns: boolean;
+    const closed = Promise.all(this.#workers.map((worker) => worker.close()));
     do {
       await Promise.allSettled(this.#running.values());
-      await withDeadline(paused).catch(this.#report);
-      waitedForRuns = this.#running.size === 0;
-    } while (!waitedForRuns);
+      await withDeadline(closed).catch(this.#report);
+    } while (this.#running.size > 0);
   }
 
   async close(): Promise<void> {
-    const closing = [...this.#workers.map((worker) => worker.close(true)), this.#queue.close()];
-    await withDeadline(Promise.all(closing)).catch(this.#report);
+    const cutOff = this.#workers.map((worker) => worker.getBackend().close(true));
+    await withDeadline(Promise.all([...cutOff, this.#queue.close()])).catch(this.#report);
   }
 
   async #counts(): Promise<Omit<QueueDepth, "oldestWaitingMs">> {

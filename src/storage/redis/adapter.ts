@@ -12,7 +12,6 @@ const WORKER_SILENCE_MS = 15_000;
 export async function openRedis(redisUrl: string, log: Logger): Promise<Adapter> {
   const url = parseUrl(redisUrl);
   const common = {
-    lazyConnect: true,
     connectTimeout: DEADLINE_MS,
     retryStrategy: (attempt: number) => Math.min(attempt * 50, 500),
     // After a failover, the old primary answers as a replica.
@@ -20,6 +19,7 @@ export async function openRedis(redisUrl: string, log: Logger): Promise<Adapter>
   };
   const producer = new Redis(url.href, {
     ...common,
+    lazyConnect: true,
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
     autoResendUnfulfilledCommands: false,
@@ -28,6 +28,7 @@ export async function openRedis(redisUrl: string, log: Logger): Promise<Adapter>
   const info = await connect(producer, url);
   for (const warning of risksIn(info)) log.warn(warning);
 
+  // Not lazy: BullMQ never recovers from a `connect` of its own that fails.
   const worker = new Redis(url.href, {
     ...common,
     maxRetriesPerRequest: null,
