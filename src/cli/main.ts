@@ -11,6 +11,13 @@ const subcommands = new Map<string, Subcommand>([
     "owners",
     { summary: "Show who can approve and review paths", load: () => import("./owners.ts") },
   ],
+  [
+    "semver",
+    {
+      summary: "Say whether a change to CRDs is major, minor or patch",
+      load: () => import("./semver.ts"),
+    },
+  ],
 ]);
 
 function help(): string {

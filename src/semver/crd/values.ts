@@ -1,0 +1,69 @@
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** JSON with sorted keys, so that equal values have equal text. */
+export function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (!isObject(value)) return JSON.stringify(value) ?? "";
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  const entries = keys.sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  return `{${entries.join(",")}}`;
+}
+
+export function same(a: unknown, b: unknown): boolean {
+  return (
+    a === b || (typeof a === "object" && typeof b === "object" && canonical(a) === canonical(b))
+  );
+}
+
+/** The items of `from` that `others` lacks. */
+export function without<T>(
+  from: readonly T[],
+  others: readonly T[],
+  identify: (item: T) => string = canonical,
+): T[] {
+  const known = new Set(others.map((item) => identify(item)));
+  return from.filter((item) => !known.has(identify(item)));
+}
+
+export function distinct<T>(items: Iterable<T>, identify: (item: T) => string = canonical): T[] {
+  return [...groupBy(items, identify).values()].map(([first]) => first);
+}
+
+export function groupBy<T>(
+  items: Iterable<T>,
+  identify: (item: T) => string,
+): Map<string, [T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = identify(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function omit(object: object, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+}
+
+const MAX_REMEMBERED = 1000;
+
+/** Generated CRDs repeat the same patterns and rules hundreds of times. */
+export function remembered<Args extends unknown[], Result>(
+  compute: (...args: Args) => Result,
+): (...args: Args) => Result {
+  const results = new Map<string, Result>();
+  return (...args) => {
+    const key = JSON.stringify(args);
+    if (!results.has(key)) {
+      if (results.size >= MAX_REMEMBERED) results.clear();
+      results.set(key, compute(...args));
+    }
+    return results.get(key) as Result;
+  };
+}

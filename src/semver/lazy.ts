@@ -1,0 +1,9 @@
+import { createRequire } from "node:module";
+import type * as Re2js from "re2js";
+
+const require = createRequire(import.meta.url);
+
+/** Most comparisons meet no pattern, and should not pay for loading a regular expression engine. */
+export function re2js(): typeof Re2js {
+  return require("re2js");
+}

@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import type { FileProblem } from "../text/yaml.ts";
+import { type Bump, compareBumps, type Policy, type RuleId } from "./policy.ts";
+
+export interface SourceFile {
+  path: string;
+  text: string;
+}
+
+/** An object that the old API accepts and keeps, and what the new one does with it. */
+export interface Example {
+  effect: "refused" | "pruned";
+  object: Record<string, unknown>;
+  /** Set when it is the update from this stored object to `object` that is refused. */
+  previous?: Record<string, unknown>;
+}
+
+export interface Change {
+  rule: RuleId;
+  bump: Bump;
+  /** The rule's own bump, when the policy replaced it. */
+  defaultBump?: Bump;
+  /** A major that the files cannot prove, so a person should look. */
+  unproven: boolean;
+  /** The CRD's name. Changes without one are grouped by file. */
+  crd?: string;
+  version?: string;
+  /** Whether it touches alpha versions only. */
+  alpha: boolean;
+  /** Where in the API: `spec.ports[].name`. */
+  path: string;
+  /** A sentence of our own. It never holds text from the files. */
+  message: string;
+  /** Shortened for display. */
+  before?: string;
+  after?: string;
+  file: string;
+  /** In the head's file. Absent when that file is gone. */
+  line?: number;
+  example?: Example;
+  /** Identifies the change's whole meaning. Absent when the API itself stays the same. */
+  fingerprint?: string;
+}
+
+export interface Report {
+  /** Null when there are problems. */
+  bump: Bump | null;
+  /** Whether any of the files holds an API. */
+  touched: boolean;
+  /** Worst first. */
+  changes: Change[];
+  problems: FileProblem[];
+  /** CRDs whose verdict a copy in an unchanged file could alter. */
+  wantsContext: string[];
+}
+
+/** Applies the policy to what the analysers found, and gives the verdict. */
+export function buildReport(found: Omit<Report, "bump">, policy: Policy = {}): Report {
+  const changes = found.changes
+    .map((change) => underPolicy(change, policy))
+    .sort((a, b) => compareBumps(b.bump, a.bump) || Number(a.unproven) - Number(b.unproven));
+  const bump = found.problems.length > 0 ? null : (changes[0]?.bump ?? "patch");
+  return { bump, ...found, changes };
+}
+
+function underPolicy(change: Change, { rules, alpha = "major" }: Policy): Change {
+  const byRule = rules?.[change.rule] ?? change.bump;
+  const bump = change.alpha && compareBumps(byRule, alpha) > 0 ? alpha : byRule;
+  return bump === change.bump ? change : { ...change, bump, defaultBump: change.bump };
+}
+
+/** Changes when the API diff does, and not with wording, layout, file names or the policy. */
+export function diffDigest({ changes, problems }: Report): string {
+  const fingerprints = new Set(changes.flatMap((change) => change.fingerprint ?? []));
+  const unreadable = new Set(problems.map((problem) => problem.file));
+  return fingerprint([[...fingerprints].sort(), [...unreadable].sort()]);
+}
+
+export function fingerprint(parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
+}
