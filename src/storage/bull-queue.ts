@@ -148,6 +148,8 @@ export class BullKeyQueue implements KeyQueue {
   }
 
   async #add(name: JobName, wake: Wake, options: JobsOptions): Promise<void> {
+    // On PostgreSQL, BullMQ would never answer.
+    if (this.#queue.closing) throw new Error("The queue is closed.");
     this.wakeCount++;
     this.#wakesInFlight++;
     try {

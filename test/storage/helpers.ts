@@ -22,17 +22,18 @@ export function gate() {
   return { open, opened };
 }
 
-/** Starts stuck-process.js, and kills it in the middle of a run. */
-export async function killDuringRun(where: { dataDir: string; redisUrl?: string }) {
+export function startStuckProcess(where: { dataDir: string; redisUrl?: string }) {
   const script = fileURLToPath(new URL("stuck-process.js", import.meta.url));
   const child = spawn(process.execPath, [script, JSON.stringify(where)], {
     stdio: ["ignore", "inherit", "inherit", "ipc"],
   });
   const exited = once(child, "exit");
-  await Promise.race([
-    once(child, "message"),
-    exited.then(() => Promise.reject(new Error("The process ended early."))),
-  ]);
-  child.kill("SIGKILL");
-  await exited;
+  return {
+    /** Settles in the middle of its run, or if it ends early. */
+    stuck: Promise.race([once(child, "message"), exited]),
+    async kill() {
+      child.kill("SIGKILL");
+      await exited;
+    },
+  };
 }

@@ -3,13 +3,15 @@ import { expect, test } from "@jest/globals";
 import { openStorage } from "../../src/storage/index.ts";
 import { put } from "../../src/storage/store.ts";
 import { silentLog } from "../support/storage.ts";
-import { done, gate, killDuringRun, until } from "./helpers.ts";
+import { done, gate, startStuckProcess, until } from "./helpers.ts";
 
 /** What must hold from one process to the next. `emptyPlace` is new for each test. */
 export function restartContract(emptyPlace: () => Promise<{ dataDir: string; redisUrl?: string }>) {
   test("kill -9 loses no write and no wake, and the running key runs again", async () => {
     const place = await emptyPlace();
-    await killDuringRun(place);
+    const victim = startStuckProcess(place);
+    await victim.stuck;
+    await victim.kill();
 
     const storage = await openStorage({ ...place, log: silentLog });
     try {
@@ -46,7 +48,7 @@ export function restartContract(emptyPlace: () => Promise<{ dataDir: string; red
 
     expect(runs).toEqual(["running"]);
     expect(await storage.ready()).toBe(false);
-    await expect(queue.wake("late")).rejects.toThrow(/closed|isn't writeable/);
+    await expect(queue.wake("late")).rejects.toThrow("The queue is closed.");
     await expect(openStorage(options)).rejects.toThrow(/format 2, written by a newer Bowsprit/);
   });
 }

@@ -33,7 +33,11 @@ export class Database {
 
   constructor(claim: Claim, log: Logger) {
     const script = createRequire(import.meta.url).resolve("#built/storage/embedded/thread.js");
-    this.#thread = new Worker(script, { workerData: claim, execArgv: [] });
+    this.#thread = new Worker(script, {
+      workerData: claim,
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: 6 },
+    });
     this.#thread.on("message", (reply: Reply) => this.#receive(reply));
     this.#thread.on("error", (err: Error) => {
       log.fatal({ err }, "The embedded database stopped. Restart Bowsprit.");

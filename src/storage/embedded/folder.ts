@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { chmod, mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { chmod, mkdir, open, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -62,12 +62,23 @@ async function lockFolder(folder: string): Promise<() => Promise<void>> {
   }
 }
 
-/** In a child process, because it takes several times the memory that running does. */
+/** Builds it aside and moves it into place whole, so that a kill leaves nothing half made. */
 async function createDatabase(folder: string, { path, owner }: Claim): Promise<void> {
+  const scratch = join(folder, UNFINISHED + owner);
+  const script = createRequire(import.meta.url).resolve("#built/storage/embedded/create.js");
+  await promisify(execFile)(process.execPath, [script, scratch]);
+  for (const name of await readdir(scratch, { recursive: true })) await flush(join(scratch, name));
+  await flush(scratch);
+  await rename(scratch, path);
+  await flush(folder);
+
   for (const name of await readdir(folder)) {
     if (!name.startsWith(UNFINISHED)) continue;
     await rm(join(folder, name), { recursive: true, force: true, maxRetries: 5 });
   }
-  const script = createRequire(import.meta.url).resolve("#built/storage/embedded/create.js");
-  await promisify(execFile)(process.execPath, [script, join(folder, UNFINISHED + owner), path]);
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.sync().finally(() => file.close());
 }

@@ -1,4 +1,5 @@
 import { fsyncSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { PGlite, parse, protocol } from "@electric-sql/pglite";
 
 const { serialize } = protocol;
@@ -32,6 +33,9 @@ export async function startPostgres(
   dataDir: string,
   notify: (channel: string, payload: string) => void,
 ): Promise<Postgres> {
+  // V8's optimising compiler would cost 50 MB for a tenth more throughput. This is process-wide.
+  setFlagsFromString("--no-wasm-dynamic-tiering");
+  setFlagsFromString("--no-wasm-tier-up");
   const pglite = await PGlite.create({
     dataDir,
     startParams: [

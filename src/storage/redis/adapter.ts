@@ -13,6 +13,7 @@ export async function openRedis(redisUrl: string, log: Logger): Promise<Adapter>
   const url = parseUrl(redisUrl);
   const common = {
     connectTimeout: DEADLINE_MS,
+    disconnectTimeout: 200,
     retryStrategy: (attempt: number) => Math.min(attempt * 50, 500),
     // After a failover, the old primary answers as a replica.
     reconnectOnError: (error: Error) => error.message.includes("READONLY"),
@@ -35,7 +36,7 @@ export async function openRedis(redisUrl: string, log: Logger): Promise<Adapter>
     socketTimeout: WORKER_SILENCE_MS,
   });
   const report = outageLog(log, `Redis at ${url.host}`);
-  for (const client of [producer, worker]) client.on("error", report).setMaxListeners(0);
+  for (const client of [producer, worker]) client.on("error", report).setMaxListeners(Infinity);
   producer.on("ready", () => log.info(`Redis at ${url.host} is back.`));
 
   return {
