@@ -5,7 +5,7 @@ export type KeyPath = readonly PropertyKey[];
 /** Finds the line of a key, or of its nearest ancestor. Ten times slower than `parseYaml`. */
 export function lineFinder(text: string): (path: KeyPath) => number {
   const lineCounter = new LineCounter();
-  const root = parseDocument(text, { lineCounter }).contents;
+  const root = parseDocument(text, { lineCounter, uniqueKeys: false }).contents;
   return (path) => {
     let node: unknown = root;
     let offset = 0;

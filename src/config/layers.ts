@@ -1,0 +1,93 @@
+import yaml from "js-yaml";
+import { type FileProblem, parseYaml } from "../text/yaml.ts";
+import type { ConfigFile } from "./files.ts";
+
+export type Mapping = Record<string, unknown>;
+
+/** One config file, parsed but not yet checked. */
+export interface Layer {
+  name: string;
+  text: string;
+  values: Mapping;
+}
+
+/** Counted with aliases expanded. */
+const MAX_VALUES = 200_000;
+const MAX_DEPTH = 50;
+
+/** Dates stay text, and `<<` merges work. */
+const SCHEMA = yaml.CORE_SCHEMA.extend({
+  implicit: [
+    new yaml.Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (key) => key === "<<" }),
+  ],
+});
+
+export function isMapping(value: unknown): value is Mapping {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function parseLayer({ name, text }: ConfigFile): Layer | FileProblem {
+  const problem = (cause: string): FileProblem => ({ file: name, line: 1, cause });
+  if (typeof text !== "string") return problem(`The file was not read: ${text.unreadable}.`);
+  const parsed = parseYaml(name, text, SCHEMA);
+  if ("problem" in parsed) return parsed.problem;
+  const document = parsed.value ?? {};
+  if (!isMapping(document)) return problem("The file must be a map of keys to settings.");
+  if (sizeOf(document, 0, MAX_VALUES) > MAX_VALUES) {
+    return problem(
+      `The limit is ${MAX_VALUES} values, nested ${MAX_DEPTH} deep, aliases included.`,
+    );
+  }
+  // An empty section is one whose keys are commented out, and `hold: false` turns a feature off.
+  const sections = Object.entries(document)
+    .filter(([, value]) => value !== null)
+    .map(([key, value]) => [
+      key,
+      typeof value === "boolean" && key !== "shadow" ? { enabled: value } : value,
+    ]);
+  return { name, text, values: Object.fromEntries(sections) };
+}
+
+function sizeOf(value: unknown, depth: number, budget: number): number {
+  if (depth > MAX_DEPTH) return Infinity;
+  let size = 1;
+  for (const child of typeof value === "object" ? Object.values(value ?? {}) : []) {
+    size += sizeOf(child, depth + 1, budget - size);
+    if (size > budget) break;
+  }
+  return size;
+}
+
+/** Maps merge, jobs merge by name, and other lists replace. */
+export function mergeLayers(layers: readonly Layer[]): Mapping {
+  return layers.reduce<Mapping>((under, { values }) => {
+    const merged = mergeMappings(under, values);
+    if (!Array.isArray(under.jobs) || !Array.isArray(values.jobs)) return merged;
+    return { ...merged, jobs: mergeByName(under.jobs, values.jobs) };
+  }, {});
+}
+
+function mergeMappings(under: Mapping, over: Mapping): Mapping {
+  const merged = new Map(Object.entries(under));
+  for (const [key, value] of Object.entries(over)) {
+    merged.set(key, mergeValues(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
+}
+
+function mergeValues(under: unknown, over: unknown): unknown {
+  return isMapping(under) && isMapping(over) ? mergeMappings(under, over) : over;
+}
+
+export function nameOf(item: unknown): unknown {
+  return isMapping(item) ? item.name : undefined;
+}
+
+function mergeByName(under: readonly unknown[], over: readonly unknown[]): unknown[] {
+  const overridden = new Set(over.map(nameOf));
+  const inherited = new Map(under.map((item) => [nameOf(item), item]));
+  return [
+    ...under.filter((item) => !overridden.has(nameOf(item))),
+    ...over.map((item) => mergeValues(inherited.get(nameOf(item)), item)),
+  ];
+}
