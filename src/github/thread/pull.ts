@@ -1,0 +1,89 @@
+import type { CheckResults, RequiredCheck } from "../../model/checks.ts";
+import type { BarePull, Issue } from "../../model/thread.ts";
+import { ACTOR, type Actor, actorLogin, type Nodes } from "../graphql.ts";
+import { COMMIT_RESULTS, type CommitResultsNode } from "./results.ts";
+
+interface RuleNode {
+  parameters: { requiredStatusChecks?: { context: string; integrationId: number | null }[] } | null;
+}
+
+export interface PullNode {
+  isDraft: boolean;
+  isCrossRepository: boolean;
+  isInMergeQueue: boolean;
+  headRefName: string;
+  headRefOid: string;
+  baseRefName: string;
+  baseRefOid: string;
+  changedFiles: number;
+  additions: number;
+  deletions: number;
+  mergeable: "MERGEABLE" | "CONFLICTING" | "UNKNOWN";
+  mergeCommit: { oid: string } | null;
+  mergedBy: Actor;
+  baseRef: {
+    target: { oid: string };
+    refUpdateRule: { requiredStatusCheckContexts: string[] | null } | null;
+    rules: Nodes<RuleNode> | null;
+  } | null;
+  commits: Nodes<{
+    commit: CommitResultsNode & {
+      associatedPullRequests: Nodes<{ url: string; state: string; headRefOid: string }> | null;
+    };
+  }>;
+}
+
+export const PULL = `isDraft isCrossRepository isInMergeQueue headRefName headRefOid baseRefName
+  baseRefOid changedFiles additions deletions mergeable mergeCommit { oid } mergedBy ${ACTOR}
+  baseRef { target { oid } refUpdateRule { requiredStatusCheckContexts }
+    rules(first: 100) { nodes { parameters { ... on RequiredStatusChecksParameters {
+      requiredStatusChecks { context integrationId } } } } } }
+  commits(last: 1) { nodes { commit { ${COMMIT_RESULTS}
+    associatedPullRequests(first: 25) { nodes { url state headRefOid } } } } }`;
+
+export const MERGEABILITY = {
+  MERGEABLE: "clean",
+  CONFLICTING: "conflicting",
+  UNKNOWN: "unknown",
+} as const;
+
+export function toPull(common: Issue, node: PullNode, results: CheckResults): BarePull {
+  const urlStart = common.url.replace(/\d+$/, "");
+  const associated = node.commits.nodes[0]?.commit.associatedPullRequests?.nodes ?? [];
+  return {
+    ...common,
+    kind: "pull",
+    isDraft: node.isDraft,
+    head: { sha: node.headRefOid, ref: node.headRefName, isFork: node.isCrossRepository },
+    base: { ref: node.baseRefName, tip: node.baseRef?.target.oid ?? node.baseRefOid },
+    size: { files: node.changedFiles, additions: node.additions, deletions: node.deletions },
+    mergeability: MERGEABILITY[node.mergeable],
+    merged:
+      common.state === "merged"
+        ? { sha: node.mergeCommit?.oid, by: actorLogin(node.mergedBy) }
+        : undefined,
+    isInMergeQueue: node.isInMergeQueue,
+    requiredChecks: requiredChecks(node.baseRef),
+    checks: results.checks,
+    workflowRuns: results.workflowRuns,
+    twins: associated
+      .filter(({ state, headRefOid }) => state === "OPEN" && headRefOid === node.headRefOid)
+      .filter(({ url }) => url.startsWith(urlStart) && url !== common.url)
+      .map(({ url }) => Number(url.slice(urlStart.length))),
+  };
+}
+
+/** Rulesets and classic branch protection are separate, and both apply. */
+function requiredChecks(branch: PullNode["baseRef"]): RequiredCheck[] {
+  const classic = branch?.refUpdateRule?.requiredStatusCheckContexts ?? [];
+  const ruled = (branch?.rules?.nodes ?? []).flatMap(
+    (rule) => rule.parameters?.requiredStatusChecks ?? [],
+  );
+  return [
+    ...classic.map((name) => ({ name })),
+    ...ruled.map(({ context, integrationId }) => ({
+      name: context,
+      appId: integrationId ?? undefined,
+    })),
+  ];
+}
