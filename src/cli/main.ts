@@ -7,6 +7,8 @@ interface Subcommand {
 }
 
 const subcommands = new Map<string, Subcommand>([
+  ["serve", { summary: "Run the App", load: () => import("./serve.ts") }],
+  ["explain", { summary: "Say why a pull request is waiting", load: () => import("./explain.ts") }],
   [
     "owners",
     { summary: "Show who can approve and review paths", load: () => import("./owners.ts") },

@@ -1,11 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { Command, Option } from "commander";
 import { loadOwners } from "../owners/index.ts";
 import { ownersReport, reportAsText } from "../owners/report.ts";
+import { formatOption, subcommand } from "./command.ts";
 
-const EXAMPLES = `
-A PATH need not exist yet. A folder stands for a new file directly inside it.
+const HELP = `A PATH need not exist yet. A folder stands for a new file directly inside it.
 Exits 1 when a broken OWNERS file blocks a path, and 2 when it cannot answer.
 
 Examples:
@@ -14,13 +13,14 @@ Examples:
   bowsprit owners --repo ../operator --format json go.mod`;
 
 export async function run(args: string[]): Promise<void> {
-  const command = new Command("bowsprit owners")
-    .description("Show who can approve and review these paths, by a checkout's OWNERS files.")
+  const command = subcommand(
+    "owners",
+    "Show who can approve and review these paths, by a checkout's OWNERS files.",
+    HELP,
+  )
     .argument("<PATH...>", "files or folders, relative to the current folder")
     .option("--repo <DIR>", "the root of the checkout; each PATH is then relative to it")
-    .addOption(new Option("--format <FORMAT>", "output").choices(["text", "json"]).default("text"))
-    .addHelpText("after", EXAMPLES)
-    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+    .addOption(formatOption())
     .parse(args, { from: "user" });
   const { repo, format } = command.opts<{ repo?: string; format: "text" | "json" }>();
   const from = resolve(repo ?? ".");

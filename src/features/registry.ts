@@ -1,0 +1,26 @@
+import type { AnyShape } from "../model/feature.ts";
+import type { FeatureWithIo } from "../reconcile/feature-io.ts";
+import { approveWithIo } from "./approve/io.ts";
+import { checks } from "./checks/checks.ts";
+import { gateWithIo } from "./gate/io.ts";
+import { hold } from "./hold/hold.ts";
+import { lgtm } from "./lgtm/lgtm.ts";
+import { ownersLabels } from "./owners-labels/owners-labels.ts";
+import { policyFilesWithIo } from "./policy-files/io.ts";
+import { rerunsWithIo } from "./reruns/io.ts";
+import { semverWithIo } from "./semver/io/index.ts";
+import { trustWithIo } from "./trust/io.ts";
+
+/** Rules run in this order, and each sees the labels, blockers and reports of those before it. */
+export const features: readonly FeatureWithIo<AnyShape>[] = [
+  approveWithIo,
+  lgtm,
+  hold,
+  trustWithIo,
+  ownersLabels,
+  policyFilesWithIo,
+  rerunsWithIo,
+  checks,
+  semverWithIo,
+  gateWithIo,
+];

@@ -1,0 +1,97 @@
+import { nearMiss } from "../../commands/near-miss.ts";
+import { type CommandLine, parseCommands } from "../../commands/parse.ts";
+import { type Said, stampOf } from "../../model/events.ts";
+import {
+  type AnyFeature,
+  type AnyShape,
+  type Outcome,
+  type Placed,
+  refuse,
+} from "../../model/feature.ts";
+import { isApp } from "../../model/people.ts";
+import { code, shorten } from "../../text/markdown.ts";
+import type { Draft } from "./draft.ts";
+
+const MAX_COMMANDS_PER_COMMENT = 50;
+
+/** Lets each feature see the event, then runs the commands in its text. */
+export function foldEvent(draft: Draft, event: Placed): void {
+  for (const feature of draft.features) {
+    const outcome = feature.onEvent?.(draft.contextFor(feature), event);
+    if (outcome) conclude(draft, event, `${describe(event)} (${feature.name})`, outcome, feature);
+  }
+  if (!("body" in event)) return;
+  const lines = parseCommands(event.body);
+  const outcomes = lines
+    .slice(0, MAX_COMMANDS_PER_COMMENT)
+    .map((line) => runCommand(draft, event, line));
+  const excess = lines[MAX_COMMANDS_PER_COMMENT];
+  if (excess) {
+    const reason = `A comment can hold ${MAX_COMMANDS_PER_COMMENT} commands. This one and those after it did not run.`;
+    conclude(draft, event, excess.source, refuse(reason));
+  }
+  if (!event.isHistoric && outcomes.includes("done")) {
+    draft.decision.work.push({ kind: "write", write: { kind: "react", subjectId: event.nodeId } });
+  }
+}
+
+function runCommand(
+  draft: Draft,
+  event: Placed<Said>,
+  line: CommandLine,
+): Outcome<AnyShape>["kind"] {
+  const commands = draft.config.features.flatMap((feature) =>
+    (feature.commands ?? []).map((command) => ({ feature, command })),
+  );
+  const match = commands.find(({ command }) => command.names.includes(line.name));
+  if (event.isHistoric && !match?.command.isStanding) return "ignored";
+  if (!match) {
+    const meant = nearMiss(
+      line.name,
+      commands.flatMap(({ command }) => command.names),
+    );
+    if (!meant || isApp(event.by)) return "ignored";
+    return conclude(draft, event, line.source, refuse(`Did you mean ${code(`/${meant}`)}?`));
+  }
+  const { feature, command } = match;
+  const { revision, isHistoric } = event;
+  const outcome = draft.features.includes(feature)
+    ? command.run(draft.contextFor(feature), { ...stampOf(event), revision, isHistoric, ...line })
+    : refuse(`It works only on ${feature.runsOn}.`);
+  return conclude(draft, event, line.source, outcome, feature);
+}
+
+function conclude(
+  draft: Draft,
+  event: Placed,
+  what: string,
+  outcome: Outcome<AnyShape>,
+  feature?: AnyFeature,
+): Outcome<AnyShape>["kind"] {
+  if (outcome.kind === "ignored") return outcome.kind;
+  const { decision } = draft;
+  if (outcome.kind === "done") decision.participants.push(event.by);
+  if (event.isHistoric) return outcome.kind;
+  if (outcome.kind === "done" && feature) draft.take(feature, outcome);
+  const detail = outcome.kind === "done" ? outcome.reply : outcome.reason;
+  const command = shorten(what.trim(), 300);
+  decision.audit.push({
+    ...stampOf(event),
+    command,
+    outcome: outcome.kind,
+    detail,
+    sha: event.revision?.sha,
+  });
+  if (detail) {
+    const isCommand = "body" in event && event.body.includes(what);
+    const subject = isCommand ? code(what) : `Your ${code(describe(event))}`;
+    const verdict = outcome.kind === "refused" ? `${subject} did not count. ` : "";
+    draft.replies.add(`${isApp(event.by) ? code(event.by) : `@${event.by}`}: ${verdict}${detail}`);
+  }
+  return outcome.kind;
+}
+
+function describe(event: Placed): string {
+  if (event.kind === "label") return `${event.present ? "adding" : "removing"} ${event.name}`;
+  return event.kind === "rerun-button" ? `re-run of ${event.checkName}` : event.kind;
+}

@@ -1,0 +1,64 @@
+import { isDeepStrictEqual } from "node:util";
+import { hasRecentTideStatus } from "../../github/open-pulls.ts";
+import type { ThreadAnswer } from "../../github/thread/read.ts";
+import type { Config } from "../../model/decision.ts";
+import { isApp, type Login, People } from "../../model/people.ts";
+import { update } from "../../storage/store.ts";
+import type { Runtime } from "../runtime.ts";
+import { type RepoRow, repos } from "../tables.ts";
+import { type Lookup, lookUpStandings } from "./people.ts";
+
+export function isInShadow({ settings }: Runtime, repo: RepoRow, config: Config): boolean {
+  const byOperator = settings.shadowOwners.includes(repo.owner.toLowerCase());
+  return byOperator || (config.settings.shadow ?? repo.isProwAtWork ?? false);
+}
+
+export function storedConfig({ configReader }: Runtime, repo: RepoRow): Config {
+  return configReader.effective(repo.configFiles ?? [], repo.lastValidConfigFiles);
+}
+
+/** Stores what a read told about the repository as a whole, and returns the new row. */
+export async function updateRepo(
+  lookup: Lookup,
+  row: RepoRow,
+  answer: ThreadAnswer,
+): Promise<RepoRow> {
+  const { runtime } = lookup;
+  const { repo, configFiles } = answer;
+  const { settings } = runtime.configReader.parse(configFiles);
+  const news: Partial<RepoRow> = {
+    owner: repo.owner,
+    name: repo.name,
+    details: repo,
+    configFiles,
+    ...(settings && { lastValidConfigFiles: configFiles }),
+  };
+  if (settings?.shadow === undefined && !row.isProwAtWork) {
+    news.isProwAtWork =
+      (await showsProw(lookup, answer)) ||
+      (row.isProwAtWork ?? (await hasRecentTideStatus(lookup.github, repo)));
+  }
+  if (isDeepStrictEqual({ ...row, ...news }, row)) return row;
+  return update(runtime.store, repos, String(row.id), (latest = row) => ({
+    ...latest,
+    ...news,
+    ...(latest.isProwAtWork && { isProwAtWork: true }),
+  }));
+}
+
+async function showsProw(lookup: Lookup, { thread, conversation }: ThreadAnswer): Promise<boolean> {
+  if (thread.kind !== "pull") return false;
+  if (thread.checks.some(({ id }) => id === "status:tide")) return true;
+  const notifiers = conversation.events.flatMap((event): Login[] =>
+    event.kind === "comment" &&
+    event.body.startsWith("[APPROVALNOTIFIER]") &&
+    !event.body.includes("<!-- bowsprit:")
+      ? [event.by]
+      : [],
+  );
+  const people = new People(await lookUpStandings(lookup, notifiers), []);
+  // A workflow can be made to repeat an outsider's text. Other Apps were given write access.
+  return notifiers.some((login) =>
+    isApp(login) ? login !== "github-actions[bot]" : people.can(login, "write"),
+  );
+}

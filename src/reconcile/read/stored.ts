@@ -1,0 +1,47 @@
+import type { Fact, InboxEntry } from "../../model/inbox.ts";
+import { emptyRecord, type ThreadRecord } from "../../model/record.ts";
+import type { ThreadRef } from "../../model/thread.ts";
+import type { Store } from "../../storage/store.ts";
+import { inbox, records, type RepoRow, repos, threadKey, versions } from "../tables.ts";
+
+export interface Delivery extends InboxEntry {
+  id: string;
+}
+
+export interface Stored {
+  ref: ThreadRef;
+  repo: RepoRow;
+  record: ThreadRecord;
+  /** Undefined until the thread's first run. */
+  version: string | undefined;
+  /** Oldest first. One that was delivered before has no facts. */
+  inbox: Delivery[];
+}
+
+/** Undefined for a repository that the App does not serve. */
+export async function readStored(store: Store, ref: ThreadRef): Promise<Stored | undefined> {
+  // The version comes first: if the record is newer than it, the run's write is turned down.
+  const [version, record = emptyRecord(), repo, rows] = await Promise.all([
+    store.get(versions, threadKey(ref)),
+    store.get(records, threadKey(ref)),
+    store.get(repos, String(ref.repoId)),
+    store.list(inbox(ref)),
+  ]);
+  const deliveries = rows
+    .map(({ id, value }) => ({
+      ...value,
+      id,
+      facts: record.deliveries.includes(id) ? [] : value.facts,
+    }))
+    .sort((one, other) => one.receivedAt - other.receivedAt);
+  return repo && { ref, repo, record, version, inbox: deliveries };
+}
+
+export function factsOf<Kind extends Fact["kind"]>(
+  deliveries: readonly Delivery[],
+  kind: Kind,
+): Extract<Fact, { kind: Kind }>[] {
+  return deliveries
+    .flatMap(({ facts }) => facts)
+    .filter((fact): fact is Extract<Fact, { kind: Kind }> => fact.kind === kind);
+}

@@ -1,0 +1,71 @@
+import type { Decision } from "../model/decision.ts";
+import type { ThreadRef } from "../model/thread.ts";
+import { MAX_READ_LAG, SECOND } from "../model/time.ts";
+import type { RunOutcome } from "../storage/queue.ts";
+import { remove } from "../storage/store.ts";
+import { apply } from "./apply/apply.ts";
+import { decide } from "./decide/decide.ts";
+import { freshRead, reusableRead } from "./read/answer.ts";
+import { assemble, type Situation } from "./read/snapshot.ts";
+import { readStored, type Stored } from "./read/stored.ts";
+import type { Runtime } from "./runtime.ts";
+import { inbox } from "./tables.ts";
+
+export interface Judgement {
+  situation: Situation;
+  decision: Decision;
+}
+
+/** Reads GitHub anew and decides, changing nothing there. Undefined if it has no such thread. */
+export async function judge(
+  runtime: Runtime,
+  stored: Stored,
+  { isFinal = false } = {},
+): Promise<Judgement | undefined> {
+  const read = await freshRead(runtime, stored);
+  return read && decided(await assemble(runtime, stored, read, { isFinal }));
+}
+
+/** Spares the read after a CI event, unless the gate would open: that takes a fresh look. */
+async function judgeFromLastRead(runtime: Runtime, stored: Stored): Promise<Judgement | undefined> {
+  const read = reusableRead(stored, runtime.now());
+  const judgement = read && decided(await assemble(runtime, stored, read, { isReused: true }));
+  return judgement?.decision.blockers.length ? judgement : undefined;
+}
+
+function decided(situation: Situation): Judgement {
+  return { situation, decision: decide(situation.snapshot, situation.config) };
+}
+
+/** One turn of the loop for one thread: read, decide, apply. */
+export async function reconcile(runtime: Runtime, ref: ThreadRef): Promise<RunOutcome> {
+  const stored = await readStored(runtime.store, ref);
+  if (!stored) return { kind: "done" };
+  const judgement = (await judgeFromLastRead(runtime, stored)) ?? (await judge(runtime, stored));
+  if (!judgement) return awaitThread(runtime, stored);
+
+  const { situation, decision } = judgement;
+  const waits = await apply(runtime, situation, decision);
+  if (decision.wakeAt !== undefined) waits.push(decision.wakeAt - runtime.now());
+  if (situation.intake.lag !== "none") waits.push(lagWait(runtime, situation.intake.laggingSince));
+  return waits.length > 0
+    ? { kind: "again", afterMs: Math.max(Math.min(...waits), 0) }
+    : { kind: "done" };
+}
+
+/** A thread that GitHub does not show is either very new or deleted. */
+async function awaitThread(runtime: Runtime, stored: Stored): Promise<RunOutcome> {
+  const receivedAt = stored.inbox.at(-1)?.receivedAt ?? 0;
+  if (runtime.now() - receivedAt < 20 * MAX_READ_LAG) {
+    return {
+      kind: "again",
+      afterMs: Math.max(lagWait(runtime, receivedAt), (runtime.now() - receivedAt) / 4),
+    };
+  }
+  await runtime.store.write(stored.inbox.map(({ id }) => remove(inbox(stored.ref), id)));
+  return { kind: "done" };
+}
+
+function lagWait(runtime: Runtime, since: number): number {
+  return Math.min(Math.max((runtime.now() - since) / 2, 250), 4 * SECOND);
+}

@@ -1,0 +1,45 @@
+import { type Logger, pino } from "pino";
+import { ConfigReader } from "../config/reader.ts";
+import { features } from "../features/registry.ts";
+import { GitHubApp } from "../github/app.ts";
+import type { Runtime } from "../reconcile/runtime.ts";
+import { startReconciling } from "../reconcile/workers.ts";
+import type { Storage } from "../storage/index.ts";
+import type { Settings } from "./settings.ts";
+
+/** Errors are logged by message and stack alone: some carry a whole webhook or request. */
+export function createLog(level: string): Logger {
+  const err = ({ name, message, stack }: Error): object => ({ type: name, message, stack });
+  return pino({ level, serializers: { err } });
+}
+
+export function createRuntime(
+  settings: Settings,
+  storage: Pick<Storage, "store" | "queue">,
+  log: Logger,
+  now: () => number = Date.now,
+): Runtime {
+  return {
+    settings,
+    app: new GitHubApp(settings, { now }),
+    store: storage.store,
+    queue: (name) => storage.queue(name),
+    configReader: new ConfigReader(features),
+    log,
+    now,
+  };
+}
+
+export async function startWorkers(runtime: Runtime): Promise<void> {
+  startReconciling(runtime);
+  await Promise.all(features.map(async (feature) => feature.start?.(runtime)));
+}
+
+/** Until GitHub has said who the App is, its own echoes cannot be told from other events. */
+export function introduce({ app, log }: Runtime): void {
+  app.login().then(
+    (login) => log.info({ login }, "Signed in to GitHub"),
+    (error: unknown) =>
+      log.warn({ err: error }, "Could not sign in to GitHub. Check APP_ID and the private key"),
+  );
+}
