@@ -1,0 +1,36 @@
+# What an empty .github/bowsprit.yml means. Generated from the features by `npm run generate`.
+approve:
+  enabled: true
+  survivesPush: areas
+  authorApproves: true
+  issueRequired: false
+lgtm:
+  enabled: true
+hold:
+  enabled: true
+trust:
+  enabled: true
+  apps: []
+ownersLabels:
+  enabled: true
+policyFiles:
+  enabled: true
+reruns:
+  enabled: true
+checks:
+  enabled: true
+  required: []
+  optional: []
+semver:
+  enabled: true
+  label: touched
+  labels:
+    major: semver:major
+    minor: semver:minor
+    patch: semver:patch
+  paths: []
+  rules: {}
+  alpha: major
+  maxBump: {}
+gate:
+  enabled: true
