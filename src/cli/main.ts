@@ -20,6 +20,7 @@ const subcommands = new Map<string, Subcommand>([
       load: () => import("./semver.ts"),
     },
   ],
+  ["sandbox", { summary: "Run a simulated GitHub", load: () => import("./sandbox.ts") }],
 ]);
 
 function help(): string {

@@ -160,12 +160,10 @@ describe("truncation", () => {
     const blob = (path) => ({ path, type: "blob", mode: "100644", sha: path });
     const trees = "/repos/acme/widgets/git/trees";
     api.get(`${trees}/root?recursive=1`).reply(200, { truncated: true, tree: [] });
-    api
-      .get(`${trees}/root`)
-      .reply(200, {
-        truncated: false,
-        tree: [blob("OWNERS"), { path: "a", type: "tree", sha: "sub" }],
-      });
+    api.get(`${trees}/root`).reply(200, {
+      truncated: false,
+      tree: [blob("OWNERS"), { path: "a", type: "tree", sha: "sub" }],
+    });
     api.get(`${trees}/sub?recursive=1`).reply(200, { truncated: false, tree: [blob("b/OWNERS")] });
     expect((await readTree(github, repo, "root")).map(({ path }) => path)).toEqual([
       "OWNERS",
@@ -177,11 +175,9 @@ describe("truncation", () => {
   test("a cut blob is downloaded whole, and one past the limit is not", async () => {
     const { api, github } = connect();
     const cut = (oid, byteSize) => ({ oid, byteSize, isTruncated: true, text: "cut" });
-    api
-      .post("/graphql")
-      .reply(200, {
-        data: { repository: { item0: cut("a", 600_000), item1: cut("b", 2e6), item2: null } },
-      });
+    api.post("/graphql").reply(200, {
+      data: { repository: { item0: cut("a", 600_000), item1: cut("b", 2e6), item2: null } },
+    });
     api.get("/repos/acme/widgets/git/blobs/a").reply(200, "whole");
     expect(await readFiles(github, repo, ["a", "b", "c"], { maxBytes: 1e6 })).toEqual([
       "whole",

@@ -1,0 +1,81 @@
+import { schema as published } from "@octokit/graphql-schema";
+import {
+  buildClientSchema,
+  GraphQLFloat,
+  type GraphQLFieldResolver,
+  type GraphQLSchema,
+  type IntrospectionQuery,
+  isInterfaceType,
+  isObjectType,
+} from "graphql";
+import { notImplemented } from "../state/errors.ts";
+import { accountTypes } from "./accounts.ts";
+import { checkMutations, checkTypes } from "./checks.ts";
+import { commentMutations, commentTypes } from "./comments.ts";
+import { gitTypes } from "./git.ts";
+import { issueMutations, issueTypes } from "./issues.ts";
+import { labelMutations, labelTypes } from "./labels.ts";
+import { pullMutations, pullTypes } from "./pulls.ts";
+import { repositoryTypes } from "./repositories.ts";
+import type { Query, Types } from "./resolver.ts";
+import { timelineTypes } from "./timeline.ts";
+
+const mutations = {
+  ...checkMutations,
+  ...commentMutations,
+  ...issueMutations,
+  ...labelMutations,
+  ...pullMutations,
+};
+
+const types: Types = {
+  ...accountTypes,
+  ...checkTypes,
+  ...commentTypes,
+  ...gitTypes,
+  ...issueTypes,
+  ...labelTypes,
+  ...pullTypes,
+  ...repositoryTypes,
+  ...timelineTypes,
+  Mutation: Object.fromEntries(
+    Object.entries(mutations).map(([name, mutate]) => [
+      name,
+      async (
+        _: unknown,
+        {
+          input: { clientMutationId = null, ...input },
+        }: { input: { clientMutationId?: string | null } },
+        query: Query,
+      ) => ({
+        clientMutationId,
+        ...(await mutate(input as never, query)),
+      }),
+    ]),
+  ),
+};
+
+export const resolveField: GraphQLFieldResolver<Record<string, unknown>, Query> = (
+  source,
+  args,
+  query,
+  { parentType, fieldName },
+) => {
+  const fields = types[parentType.name];
+  const resolve = fields?.[fieldName];
+  if (resolve) return resolve(source as never, args as never, query);
+  if (!fields && fieldName in source) return source[fieldName];
+  throw notImplemented(`the GraphQL field ${parentType.name}.${fieldName}`);
+};
+
+function build(): GraphQLSchema {
+  const schema = buildClientSchema(published.json as IntrospectionQuery, { assumeValid: true });
+  // GitHub types these as Int but sends more than 32 bits, which graphql-js would refuse.
+  for (const type of Object.values(schema.getTypeMap())) {
+    const field = (isObjectType(type) || isInterfaceType(type)) && type.getFields().databaseId;
+    if (field && field.type.toString() === "Int") field.type = GraphQLFloat;
+  }
+  return schema;
+}
+
+export const schema = build();
