@@ -23,9 +23,12 @@ function fork(caller: Caller, parent: Repo): Repo {
   const existing = network(parent).find(({ owner }) => owner === caller.account);
   if (existing) return existing;
   const { isPrivate, defaultBranch, world } = parent;
-  const repo = world.createRepo(caller.account, parent.name, { parent, isPrivate, defaultBranch });
-  for (const { name, oid } of present.all(parent.refs.values())) {
-    if (!name.startsWith("refs/pull/")) storeRef(repo, name, oid);
+  let name = parent.name;
+  for (let suffix = 1; world.findRepo(`${caller.account.login}/${name}`); suffix++)
+    name = `${parent.name}-${suffix}`;
+  const repo = world.createRepo(caller.account, name, { parent, isPrivate, defaultBranch });
+  for (const ref of present.all(parent.refs.values())) {
+    if (!ref.name.startsWith("refs/pull/")) storeRef(repo, ref.name, ref.oid);
   }
   return repo;
 }
