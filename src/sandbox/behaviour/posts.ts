@@ -99,7 +99,7 @@ export function deleteComment(caller: Caller, comment: Comment): void {
   announceComment(comment, "deleted", caller.account);
 }
 
-export function threadOf(post: Reactable): Issue | Pull {
+function threadOf(post: Reactable): Issue | Pull {
   if (post.type === "IssueComment") return post.issue;
   if (post.type === "PullRequestReview") return post.pull;
   return post.type === "PullRequestReviewComment" ? post.review.pull : post;

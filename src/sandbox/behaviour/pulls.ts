@@ -178,6 +178,7 @@ export async function setDraft(caller: Caller, pull: Pull, draft: boolean): Prom
 
 export function markMerged(pull: Pull, by: Account, oid: string): void {
   change(pull, { merge: { oid, by } });
+  pull.repo.contributors.add(pull.author);
   storeRef(pull.repo, `refs/pull/${pull.number}/merge`, undefined);
   record(pull, "MergedEvent", by, { mergeRefName: pull.baseRef });
   markClosed(pull, by);

@@ -7,7 +7,7 @@ import type { Account, Caller, Pull, Review, ReviewComment, Team } from "../stat
 import { announce, emit, record, touch } from "./events.ts";
 import { checkBody, checkComment, newPost, rewrite } from "./posts.ts";
 
-export const VERDICTS = {
+const VERDICTS = {
   APPROVE: "APPROVED",
   REQUEST_CHANGES: "CHANGES_REQUESTED",
   COMMENT: "COMMENTED",

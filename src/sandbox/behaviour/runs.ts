@@ -8,7 +8,7 @@ import { addCheckRun, addSuite, announceCheck, applyReport } from "./checks.ts";
 import { emit } from "./events.ts";
 import { interpolate, planJobs, type WorkflowFile } from "./workflow-files.ts";
 
-export type Cause = Pick<
+type Cause = Pick<
   WorkflowRun,
   "repo" | "event" | "title" | "head" | "headRepo" | "headBranch" | "actor"
 > & {

@@ -2,7 +2,7 @@ import { type Commit, readCommit, subject } from "../git/commits.ts";
 import { diff, type FileChange } from "../git/diff.ts";
 import { demand } from "../state/access.ts";
 import { ApiError, found } from "../state/errors.ts";
-import { BRANCHES, branchTip, findCommit, hasContributed } from "../state/queries.ts";
+import { BRANCHES, branchTip, findCommit } from "../state/queries.ts";
 import type { Account, Caller, Pull, Repo, WorkflowRun } from "../state/types.ts";
 import { startRun } from "./runs.ts";
 import {
@@ -30,7 +30,7 @@ function isFirstTimer({ repo, headRepo }: Pull, account: Account): boolean {
   return (
     !repo.collaborators.has(account) &&
     !repo.owner.members.has(account) &&
-    !hasContributed(repo, account)
+    !repo.contributors.has(account)
   );
 }
 

@@ -25,7 +25,7 @@ interface RunOptions {
 
 export const NO_COMMIT = "0".repeat(40);
 
-export function isOid(name: string): boolean {
+function isOid(name: string): boolean {
   return /^[0-9a-f]{40}$/.test(name);
 }
 

@@ -16,7 +16,7 @@ import {
   valueFromASTUntyped,
 } from "graphql";
 
-export interface Estimate {
+interface Estimate {
   points: number;
   nodes: number;
   /** The names of the operation's top fields. */

@@ -1,5 +1,4 @@
 import { present } from "../state/history.ts";
-import { hasContributed } from "../state/queries.ts";
 import type { Comment, Issue, Label, Milestone, Post, Pull, Reaction } from "../state/types.ts";
 import { type Json, links, userJson } from "./accounts.ts";
 import { encodePath } from "./git.ts";
@@ -19,7 +18,7 @@ export const REACTIONS = {
 export function authorAssociation({ repo, author }: Post): string {
   if (repo.owner === author) return "OWNER";
   if (repo.collaborators.has(author) && !repo.owner.members.has(author)) return "COLLABORATOR";
-  return hasContributed(repo, author) ? "CONTRIBUTOR" : "NONE";
+  return repo.contributors.has(author) ? "CONTRIBUTOR" : "NONE";
 }
 
 export function postJson(post: Post): Json {

@@ -10,11 +10,12 @@ import {
   readTree,
   SYMLINK,
   type TreeEntry,
+  writeTree,
 } from "../git/trees.ts";
 import type { Json } from "../json/accounts.ts";
 import { commitJson, encodePath, fileJson } from "../json/git.ts";
 import { ApiError, found } from "../state/errors.ts";
-import { findCommit } from "../state/queries.ts";
+import { findCommit, requireCommit } from "../state/queries.ts";
 import { base64Lines, rawReply } from "./git.ts";
 import { createdReply, noContent, page, type RepoCall, repoRoute } from "./route.ts";
 
@@ -117,6 +118,15 @@ async function contents(call: RepoCall): Promise<object> {
 }
 
 export const contentRoutes = [
+  repoRoute("GET /commits/{ref}", "contents:read", async (call) => {
+    const { repo } = call;
+    const commit = await requireCommit(repo, call.param("ref"), call.view);
+    const files = await diff(repo.git, commit.parents[0] ?? writeTree(repo.git, []), commit.oid);
+    return {
+      ...commitJson(repo, commit),
+      files: files.slice(0, MAX_COMPARED_FILES).map((file) => fileJson(repo, commit.oid, file)),
+    };
+  }),
   repoRoute("GET /compare/{basehead+}", "contents:read", compare),
   repoRoute("GET /contents/{path+}", "contents:read", contents),
   repoRoute("POST /merges", "contents:read", async ({ caller, repo, body }) => {

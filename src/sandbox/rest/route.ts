@@ -32,7 +32,7 @@ export function route(signature: string, handle: (call: Call) => Answer): Route 
   return { method, path, handle };
 }
 
-export function visibleRepo({ world, caller, param }: Call): Repo {
+function visibleRepo({ world, caller, param }: Call): Repo {
   const repo = world.findRepo(`${param("owner")}/${param("repo")}`);
   return found(repo && canSee(caller, repo) ? repo : undefined);
 }
@@ -52,11 +52,12 @@ export function repoRoute(
 }
 
 export function toCall(context: Context, visit: Visit): Call {
+  const query = context.req.query();
   return {
     ...visit,
     context,
     param: (name) => context.req.param(name) ?? "",
-    query: (name) => context.req.query(name),
+    query: (name) => query[name],
     body: async (schema) => schema.parse(await readJson(context)),
   };
 }
@@ -131,5 +132,6 @@ export function listThreads<T extends Issue | Pull>({ query }: Call, threads: T[
 }
 
 export function updatedSince({ query }: Call, { updatedAt }: { updatedAt: string }): boolean {
-  return Date.parse(updatedAt) >= Date.parse(query("since") ?? updatedAt);
+  const since = query("since");
+  return since === undefined || Date.parse(updatedAt) >= Date.parse(since);
 }

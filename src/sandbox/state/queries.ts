@@ -3,7 +3,6 @@ import { type Commit, readCommit } from "../git/commits.ts";
 import { ApiError } from "./errors.ts";
 import { present, type View } from "./history.ts";
 import type {
-  Account,
   BranchRule,
   CheckRun,
   CheckSuite,
@@ -67,12 +66,6 @@ export function findIssue(repo: Repo, number: number, view: View): Issue | Pull 
 
 export function findLabel(repo: Repo, name: string, view = present): Label | undefined {
   return view.all(repo.labels).find((label) => sameName(label.name, name));
-}
-
-export function hasContributed(repo: Repo, account: Account): boolean {
-  return repo.issues.some(
-    (issue) => issue.author === account && issue.type === "PullRequest" && issue.merge,
-  );
 }
 
 export function rulesFor(repo: Repo, branch: string): BranchRule[] {

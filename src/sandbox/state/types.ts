@@ -93,6 +93,8 @@ export interface Repo extends Node<"Repository"> {
   readonly git: GitStore;
   readonly refs: Map<string, Ref>;
   readonly collaborators: Map<Account, Role>;
+  /** The authors of merged pull requests. */
+  readonly contributors: Set<Account>;
   /** Issues and pull requests, in the order of their shared numbers. */
   readonly issues: (Issue | Pull)[];
   readonly labels: Label[];

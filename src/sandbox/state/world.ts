@@ -173,6 +173,7 @@ export class World {
       git: settings.parent?.git ?? new GitStore(join(this.#directory, String(id))),
       refs: new Map(),
       collaborators: new Map(owner.type === "User" ? [[owner, "admin"]] : []),
+      contributors: new Set(),
       issues: [],
       labels: [],
       milestones: [],
