@@ -115,8 +115,10 @@ async function send(
     const result = results[index] as WriteResult;
     settle(result, now());
     if (result.kind !== "refused") continue;
-    log.warn({ write: write.kind, reason: result.message }, "GitHub refused a write");
-    if (!result.isGone) continue;
+    if (!result.isGone) {
+      log.warn({ write: write.kind, reason: result.message }, "GitHub refused a write");
+      continue;
+    }
     if (write.kind.endsWith("-labels")) changes.push(remove(repoLabels, String(repo.id)));
     if (write.kind.endsWith("-labels") || write.kind === "edit-comment") waits.push(SECOND);
   }
