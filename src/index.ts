@@ -15,7 +15,7 @@ export default async function bowsprit(
   const storage = await openStorage({ ...settings, log: probot.log });
   const runtime = createRuntime(settings, storage, probot.log);
   registerHandlers(probot, runtime);
-  const serveRoute = getRequestListener(createRoutes(storage).fetch);
+  const serveRoute = getRequestListener(createRoutes(runtime, storage).fetch);
   addHandler(async (request, response) => {
     if (request.url?.startsWith(probot.webhookPath)) return false;
     await serveRoute(request, response);

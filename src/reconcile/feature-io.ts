@@ -1,3 +1,4 @@
+import type { Hono } from "hono";
 import type { ConfigFile } from "../config/files.ts";
 import type { GitHub } from "../github/client.ts";
 import type { Config, Decision } from "../model/decision.ts";
@@ -59,4 +60,6 @@ export interface FeatureWithIo<Own extends Shape> extends Feature<Own> {
   ): Promise<EffectResult<Own>>;
   /** Starts the feature's own queues and schedules in a worker process. */
   start?(runtime: Runtime): Promise<void>;
+  /** Adds the feature's own HTTP endpoints. */
+  mount?(routes: Hono, runtime: Runtime): void;
 }

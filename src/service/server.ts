@@ -35,7 +35,7 @@ export async function startApp(
   const probot = new Probot({ appId, privateKey, secret, baseUrl, log, Octokit: PlainOctokit });
   await probot.load((app) => registerHandlers(app, runtime));
   const receiveWebhook = await probot.getNodeMiddleware({ path: WEBHOOK_PATH });
-  const serveRoute = getRequestListener(createRoutes(storage).fetch);
+  const serveRoute = getRequestListener(createRoutes(runtime, storage).fetch);
 
   const server = createServer((request, response) => {
     if (!request.url?.startsWith(WEBHOOK_PATH)) return void serveRoute(request, response);

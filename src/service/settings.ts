@@ -16,6 +16,8 @@ export interface Settings extends Credentials {
   commentsPerMinute: number | undefined;
   /** Organizations and users, in lower case, whose repositories are all in shadow mode. */
   shadowOwners: string[];
+  /** For the variables that a single feature defines and checks. */
+  env: Environment;
 }
 
 export type Environment = Record<string, string | undefined>;
@@ -71,6 +73,7 @@ export function readSettings(env: Environment): Settings {
   }
   const host = data.HOST.includes(":") ? `[${data.HOST}]` : data.HOST;
   return {
+    env: set,
     appId: data.APP_ID,
     privateKey: readPrivateKey(data.PRIVATE_KEY, data.PRIVATE_KEY_PATH),
     webhookSecret: data.WEBHOOK_SECRET,

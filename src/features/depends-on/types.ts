@@ -1,0 +1,56 @@
+import type { Refs } from "../../model/builds.ts";
+import type { FeatureKey, Parts } from "../../model/feature.ts";
+import type { Login } from "../../model/people.ts";
+import type { Repo } from "../../model/thread.ts";
+
+/** A pull request that this one needs, directly or through others. */
+export interface Dependency {
+  /** Its `installationId` is this pull request's, through which it was read. */
+  repo: Repo;
+  number: number;
+  url: string;
+  title: string;
+  author: Login;
+  state: "open" | "closed" | "merged";
+  head: { sha: string; ref: string };
+  base: { ref: string; tip: string };
+  /** It needs this pull request too, so the two can only merge together. */
+  isInCycle: boolean;
+  /** Its author is trusted here, or a member has vouched for this head. */
+  mayRun: boolean;
+}
+
+export interface Dependencies {
+  /** Each after those that it needs. Merged ones are listed, but not followed further. */
+  all: Dependency[];
+  /** Lines that cannot be resolved, and Markdown that says why. */
+  unresolved: { line: string; why: string }[];
+}
+
+/**
+ * Its blockers have the kinds `dependency` (open, and has to merge first), `cycle` (has to merge
+ * together with this one, and is not ready) and `bad-dependency`.
+ */
+export type DependsOn = Parts<{ data: Dependencies }>;
+
+export const DEPENDS_ON: FeatureKey<DependsOn> = { name: "dependsOn" };
+
+/** The checkouts that hold `own` and the open dependencies, each dependency before its dependent. */
+export function withDependencies(
+  own: Refs,
+  dependencies: readonly Dependency[],
+): { refs: Refs; extraRefs: Refs[] } {
+  const refs: Refs = { ...own, pulls: [] };
+  const checkouts = [refs];
+  for (const { repo, base, number, head, author, title, state } of dependencies) {
+    if (state !== "open") continue;
+    let checkout = checkouts.find(
+      (known) => known.repo.id === repo.id && known.base.ref === base.ref,
+    );
+    if (!checkout)
+      checkouts.push((checkout = { repo, base: { ref: base.ref, sha: base.tip }, pulls: [] }));
+    checkout.pulls.push({ number, sha: head.sha, author, title, headRef: head.ref });
+  }
+  refs.pulls.push(...own.pulls);
+  return { refs, extraRefs: checkouts.slice(1) };
+}
