@@ -3,6 +3,7 @@ import {
   isFinished,
   MAX_CHECK_SUMMARY,
   type NewComment,
+  type ThreadWrite,
   type Write,
 } from "../model/writes.ts";
 import { digest } from "../text/digest.ts";
@@ -117,6 +118,32 @@ function toMutation(write: Write | NewComment): Mutation {
         input: { repositoryId, checkRunId, ...checkInput(report) },
       };
     }
+    default:
+      return toThreadMutation(write);
+  }
+}
+
+function toThreadMutation(write: ThreadWrite): Mutation {
+  const { threadId } = write;
+  switch (write.kind) {
+    case "close-issue":
+      return {
+        field: "closeIssue",
+        input: { issueId: threadId, stateReason: write.reason.toUpperCase() },
+      };
+    case "close-pull":
+      return { field: "closePullRequest", input: { pullRequestId: threadId } };
+    case "reopen-issue":
+      return { field: "reopenIssue", input: { issueId: threadId } };
+    case "reopen-pull":
+      return { field: "reopenPullRequest", input: { pullRequestId: threadId } };
+    case "assign":
+    case "unassign":
+      return {
+        field:
+          write.kind === "assign" ? "addAssigneesToAssignable" : "removeAssigneesFromAssignable",
+        input: { assignableId: threadId, assigneeIds: write.users.map(({ nodeId }) => nodeId) },
+      };
   }
 }
 

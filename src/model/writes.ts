@@ -1,3 +1,6 @@
+import type { Login } from "./people.ts";
+import type { Thread } from "./thread.ts";
+
 export interface Label {
   name: string;
   color: string;
@@ -24,6 +27,12 @@ export interface CheckReport {
   sha?: string;
 }
 
+/** A person, or a team as `org/slug`, with the id by which a mutation names them. */
+export interface Account {
+  login: Login;
+  nodeId: string;
+}
+
 /** A change that is safe to send twice. The App sends several in one request. */
 export type Write =
   | { kind: "react"; subjectId: string }
@@ -33,7 +42,14 @@ export type Write =
   | { kind: "edit-comment"; commentId: string; body: string }
   | { kind: "delete-comment"; commentId: string }
   | { kind: "create-check"; repoId: string; sha: string; report: CheckReport }
-  | { kind: "update-check"; repoId: string; checkId: string; report: CheckReport };
+  | { kind: "update-check"; repoId: string; checkId: string; report: CheckReport }
+  | ThreadWrite;
+
+/** A change to the issue or pull request itself. */
+export type ThreadWrite =
+  | { kind: "close-issue"; threadId: string; reason: "completed" | "not_planned" }
+  | { kind: "close-pull" | "reopen-issue" | "reopen-pull"; threadId: string }
+  | { kind: "assign" | "unassign"; threadId: string; users: Account[] };
 
 /** Not safe to send twice, so only the code that looks for an earlier copy sends it. */
 export interface NewComment {
@@ -47,4 +63,12 @@ export const MAX_COMMENT_LENGTH = 65_536;
 
 export function isFinished(state: CheckReport["state"]): boolean {
   return state !== "queued" && state !== "running";
+}
+
+/** `reason` is shown on issues only. */
+export function closing(thread: Thread, reason: "completed" | "not_planned"): ThreadWrite {
+  const threadId = thread.nodeId;
+  return thread.kind === "issue"
+    ? { kind: "close-issue", threadId, reason }
+    : { kind: "close-pull", threadId };
 }
