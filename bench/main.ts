@@ -1,0 +1,22 @@
+import { availableParallelism, cpus } from "node:os";
+
+const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
+  ["nine-steps", () => import("./nine-steps.ts")],
+  ["large-pulls", () => import("./large-pulls.ts")],
+]);
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !benchmarks.has(name));
+if (unknown) {
+  console.error(
+    `There is no benchmark '${unknown}'. Choose from: ${[...benchmarks.keys()].join(", ")}.`,
+  );
+  process.exit(2);
+}
+
+console.log(`Node ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model}`);
+for (const [name, load] of benchmarks) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  console.log(`\n## ${name}\n`);
+  await (await load()).run();
+}
