@@ -83,11 +83,42 @@ export function nameOf(item: unknown): unknown {
   return isMapping(item) ? item.name : undefined;
 }
 
+/** A job has exactly one of these. */
+export const EXECUTOR_KEYS = ["workflow", "kubernetes", "endpoint", "external"] as const;
+
+/** Tells apart the entries that share a job's name. */
+export function variantOf(job: unknown): string {
+  const { branches, skipBranches } = Object(job);
+  return JSON.stringify([branches, skipBranches].map((filter) => [filter].flat()));
+}
+
+export function isVariant(job: unknown): boolean {
+  return variantOf(job) !== variantOf({});
+}
+
+/** Merges key by key, except that another executor replaces the earlier one. */
+export function overrideJob(under: unknown, over: unknown): unknown {
+  if (!isMapping(under) || !isMapping(over)) return over;
+  const absent: string[] = EXECUTOR_KEYS.filter((key) => over[key] === undefined);
+  const replaced = absent.length < EXECUTOR_KEYS.length ? absent : [];
+  const kept = Object.entries(under).filter(([key]) => !replaced.includes(key));
+  return mergeMappings(Object.fromEntries(kept), over);
+}
+
+/** An entry without a branch filter changes every inherited variant. One with a filter, only its like. */
 function mergeByName(under: readonly unknown[], over: readonly unknown[]): unknown[] {
-  const overridden = new Set(over.map(nameOf));
-  const inherited = new Map(under.map((item) => [nameOf(item), item]));
-  return [
-    ...under.filter((item) => !overridden.has(nameOf(item))),
-    ...over.map((item) => mergeValues(inherited.get(nameOf(item)), item)),
-  ];
+  const inherited = under.map((job) => {
+    const general = over.find((other) => nameOf(other) === nameOf(job) && !isVariant(other));
+    return general && isVariant(job) ? overrideJob(job, general) : job;
+  });
+  const own = over.flatMap((job) => {
+    const namesakes = inherited.filter((other) => nameOf(other) === nameOf(job));
+    const like = namesakes.find((other) => variantOf(other) === variantOf(job));
+    return !like && namesakes.length > 0 && !isVariant(job) ? [] : [overrideJob(like, job)];
+  });
+  return [...inherited.filter((job) => !own.some((other) => isSameEntry(job, other))), ...own];
+}
+
+export function isSameEntry(one: unknown, other: unknown): boolean {
+  return nameOf(one) === nameOf(other) && variantOf(one) === variantOf(other);
 }

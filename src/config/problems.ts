@@ -2,7 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
 import type { FileProblem } from "../text/yaml.ts";
 import { type KeyPath, lineFinder } from "../text/yaml-lines.ts";
-import { type Layer, type Mapping, nameOf } from "./layers.ts";
+import { isSameEntry, type Layer, type Mapping, nameOf } from "./layers.ts";
 
 const MAX_PROBLEMS = 20;
 
@@ -36,12 +36,15 @@ function trace(path: KeyPath, merged: unknown, layer: unknown): PropertyKey[] {
   const [step, ...rest] = path;
   if (step === undefined || typeof layer !== "object" || layer === null) return [];
   const inMerged: unknown = Object(merged)[step];
-  const movedTo =
-    Array.isArray(layer) && nameOf(layer[Number(step)]) !== nameOf(inMerged)
-      ? layer.findIndex((item) => nameOf(item) === nameOf(inMerged))
-      : step;
+  const movedTo = Array.isArray(layer) ? positionIn(layer, Number(step), inMerged) : step;
   if (!Object.hasOwn(layer, movedTo)) return [];
   return [movedTo, ...trace(rest, inMerged, Reflect.get(layer, movedTo))];
+}
+
+function positionIn(list: readonly unknown[], position: number, item: unknown): number {
+  if (isSameEntry(list[position], item)) return position;
+  const same = list.findIndex((other) => isSameEntry(other, item));
+  return same < 0 ? list.findIndex((other) => nameOf(other) === nameOf(item)) : same;
 }
 
 /** Hands `unknownKey` the keys that the object does take. */

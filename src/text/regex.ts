@@ -7,6 +7,8 @@ const MAX_PROGRAM_SIZE = 10_000;
 export interface Pattern {
   /** Unanchored, as in Go. */
   test(text: string): boolean;
+  /** Against the whole text. */
+  matches(text: string): boolean;
 }
 
 export type CompiledPattern = { pattern: Pattern } | { problem: string };
