@@ -15,6 +15,7 @@ ownersLabels:
   enabled: true
 policyFiles:
   enabled: true
+jobs: []
 reruns:
   enabled: true
 checks:

@@ -4,6 +4,7 @@ import { approveWithIo } from "./approve/io.ts";
 import { checks } from "./checks/checks.ts";
 import { gateWithIo } from "./gate/io.ts";
 import { hold } from "./hold/hold.ts";
+import { jobs } from "./jobs/jobs.ts";
 import { lgtm } from "./lgtm/lgtm.ts";
 import { ownersLabels } from "./owners-labels/owners-labels.ts";
 import { policyFilesWithIo } from "./policy-files/io.ts";
@@ -19,6 +20,7 @@ export const features: readonly FeatureWithIo<AnyShape>[] = [
   trustWithIo,
   ownersLabels,
   policyFilesWithIo,
+  jobs,
   rerunsWithIo,
   checks,
   semverWithIo,
