@@ -30,7 +30,10 @@ export async function judge(
 async function judgeFromLastRead(runtime: Runtime, stored: Stored): Promise<Judgement | undefined> {
   const read = reusableRead(stored, runtime.now());
   const judgement = read && decided(await assemble(runtime, stored, read, { isReused: true }));
-  return judgement?.decision.blockers.length ? judgement : undefined;
+  const hasNews = stored.inbox.some(({ facts }) =>
+    facts.some(({ kind }) => kind !== "own-comment"),
+  );
+  return judgement?.decision.blockers.length || !hasNews ? judgement : undefined;
 }
 
 function decided(situation: Situation): Judgement {

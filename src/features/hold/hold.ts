@@ -13,7 +13,7 @@ import {
   type Wanted,
 } from "../../model/feature.ts";
 import { section } from "../../model/settings.ts";
-import { sameLabel } from "../../model/thread.ts";
+import { hasLabel, sameLabel } from "../../model/thread.ts";
 import type { Label } from "../../model/writes.ts";
 import { code, shorten } from "../../text/markdown.ts";
 import { named, TRUSTED } from "../wording.ts";
@@ -68,7 +68,7 @@ function onEvent({ state }: Context<Hold>, event: Placed): Outcome<Hold> | undef
   return DONE;
 }
 
-function rule({ state, lag }: Context<Hold>): Wanted<Hold> {
+function rule({ state, lag, thread }: Context<Hold>): Wanted<Hold> {
   const blockers = holdsIn(state).map(
     ({ by, reason }): Blocker => ({
       kind: "hold",
@@ -81,7 +81,9 @@ function rule({ state, lag }: Context<Hold>): Wanted<Hold> {
   const isHeld = blockers.length > 0;
   // A label that no known hold explains was added by hand, and its event is still to come.
   const isUnexplained =
-    !isHeld && (lag !== "none" || (state.words.length === 0 && !state.lastLifted));
+    !isHeld &&
+    hasLabel(thread, HOLD.name) &&
+    (lag !== "none" || (state.words.length === 0 && !state.lastLifted));
   return {
     labels: isUnexplained ? [] : [{ ...HOLD, present: isHeld }],
     blockers,

@@ -126,7 +126,11 @@ async function send(
   if (failure) throw failure.error;
 }
 
-async function commit({ store }: Runtime, situation: Situation, changes: Change[]): Promise<void> {
+async function commit(
+  { store, now }: Runtime,
+  situation: Situation,
+  changes: Change[],
+): Promise<void> {
   const { stored, record, read, intake } = situation;
   const key = threadKey(stored.ref);
   const version = randomUUID();
@@ -137,7 +141,7 @@ async function commit({ store }: Runtime, situation: Situation, changes: Change[
     ...changes,
   ]);
   if (!isStored) throw new Error("Another run of this thread came first");
-  if (intake.lag === "none") keepRead(version, stored.version, read);
+  if (intake.lag === "none") keepRead(version, stored.version, read, now());
   stored.version = version;
 }
 

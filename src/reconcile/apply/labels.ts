@@ -41,6 +41,7 @@ export async function planLabels(
     runtime,
     situation,
     changes.filter(({ present }) => present),
+    wishes,
   );
   const idOf = ({ name }: Label): string | undefined =>
     [...read.threadLabels, ...known].find((label) => sameLabel(label.name, name))?.id;
@@ -73,17 +74,20 @@ export async function planLabels(
   });
 }
 
-/** The repository's labels, after creating those of `needed` that it lacks. */
+/** The repository's labels, once it has `needed`. What it lacks of `alongside` shares the request. */
 async function withLabels(
   { app, store, log }: Runtime,
   { read }: Situation,
   needed: readonly Label[],
+  alongside: readonly Label[],
 ): Promise<RepoLabel[]> {
   const { repo } = read;
-  const lacking = (known: readonly RepoLabel[]): Label[] =>
-    needed.filter(({ name }) => !known.some((label) => sameLabel(label.name, name)));
-  const missing = lacking(read.repoLabels);
-  if (missing.length === 0) return read.repoLabels;
+  const isLacking = ({ name }: Label): boolean =>
+    !read.repoLabels.some((label) => sameLabel(label.name, name));
+  if (!needed.some(isLacking)) return read.repoLabels;
+  const missing = [
+    ...new Map([...alongside, ...needed].map((label) => [label.name, label])).values(),
+  ].filter(isLacking);
   const github = app.installation(repo.installationId);
   const results = await sendWrites(
     github,
@@ -99,7 +103,7 @@ async function withLabels(
       ? [...read.repoLabels, ...created]
       : await readRepoLabels(github, repo);
   await store.write([put(repoLabels, String(repo.id), read.repoLabels, REPO_LABELS_TTL)]);
-  for (const label of lacking(read.repoLabels)) {
+  for (const label of needed.filter(isLacking)) {
     const result = results[missing.indexOf(label)];
     if (result && "error" in result) throw result.error;
     log.warn({ label: label.name, result }, "GitHub refused to create a label");

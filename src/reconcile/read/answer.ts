@@ -22,25 +22,35 @@ export const REPO_LABELS_TTL = 5 * MINUTE;
 const MAX_PEOPLE_IN_QUERY = 50;
 
 /** By the version of the record that was decided from them. */
-const recentReads = new LRUCache<string, Read>({
+const recentReads = new LRUCache<string, { read: Read; keptAt: number }>({
   maxSize: 16_000_000,
-  sizeCalculation: ({ conversation }) =>
-    conversation.events.reduce(
+  sizeCalculation: ({ read }) =>
+    read.conversation.events.reduce(
       (size, event) => size + 500 + ("body" in event ? event.body.length : 0),
       10_000,
     ),
 });
 const REUSE_READ_FOR = 30 * MINUTE;
+/** A run can use up a delivery before that delivery's wake, which then follows with no news. */
+const SPARE_WAKE_WITHIN = 400;
 
-export function keepRead(version: string, replaced: string | undefined, read: Read): void {
+export function keepRead(
+  version: string,
+  replaced: string | undefined,
+  read: Read,
+  now: number,
+): void {
   recentReads.delete(replaced ?? "");
-  recentReads.set(version, read);
+  recentReads.set(version, { read, keptAt: now });
 }
 
 /** The last run's read, if all that has happened since is told in full by the inbox. */
 export function reusableRead({ version, inbox }: Stored, now: number): Read | undefined {
-  const read = recentReads.get(version ?? "");
-  const isTold = inbox.length > 0 && inbox.every(({ facts }) => facts.every(isSelfContained));
+  const { read, keptAt = 0 } = recentReads.get(version ?? "") ?? {};
+  const isTold =
+    inbox.length > 0
+      ? inbox.every(({ facts }) => facts.every(isSelfContained))
+      : now - keptAt < SPARE_WAKE_WITHIN;
   return read && isTold && now - read.at < REUSE_READ_FOR ? read : undefined;
 }
 
