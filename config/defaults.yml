@@ -16,6 +16,8 @@ ownersLabels:
 policyFiles:
   enabled: true
 jobs: []
+dependsOn:
+  enabled: true
 reruns:
   enabled: true
 checks:

@@ -2,6 +2,7 @@ import type { AnyShape } from "../model/feature.ts";
 import type { FeatureWithIo } from "../reconcile/feature-io.ts";
 import { approveWithIo } from "./approve/io.ts";
 import { checks } from "./checks/checks.ts";
+import { dependsOnWithIo } from "./depends-on/io/index.ts";
 import { gateWithIo } from "./gate/io.ts";
 import { hold } from "./hold/hold.ts";
 import { jobs } from "./jobs/jobs.ts";
@@ -21,6 +22,7 @@ export const features: readonly FeatureWithIo<AnyShape>[] = [
   ownersLabels,
   policyFilesWithIo,
   jobs,
+  dependsOnWithIo,
   rerunsWithIo,
   checks,
   semverWithIo,

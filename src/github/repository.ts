@@ -1,9 +1,38 @@
-import type { RepoRef } from "../model/thread.ts";
+import type { Repo, RepoRef } from "../model/thread.ts";
 import type { GitHub, Parameters } from "./client.ts";
 import { GitHubError } from "./errors.ts";
 import { aliased, chunks } from "./graphql.ts";
 
 export type RepoName = Pick<RepoRef, "owner" | "name">;
+
+export interface RepoNode {
+  id: string;
+  databaseId: number;
+  name: string;
+  url: string;
+  isPrivate: boolean;
+  isArchived: boolean;
+  owner: { __typename: string; login: string };
+  defaultBranchRef: { name: string } | null;
+}
+
+export const REPO =
+  "id databaseId name url isPrivate isArchived owner { __typename login } defaultBranchRef { name }";
+
+export function toRepo(node: RepoNode, installationId: number): Repo {
+  return {
+    id: node.databaseId,
+    installationId,
+    owner: node.owner.login,
+    name: node.name,
+    nodeId: node.id,
+    url: node.url,
+    isPrivate: node.isPrivate,
+    isArchived: node.isArchived,
+    isInOrg: node.owner.__typename === "Organization",
+    defaultBranch: node.defaultBranchRef?.name ?? "main",
+  };
+}
 
 /** Asks for fields of one repository. `declarations` adds variables: `, $after: String`. */
 export async function queryRepository<Fields>(

@@ -1,7 +1,7 @@
 import type { Refs } from "../../model/builds.ts";
 import type { FeatureKey, Parts } from "../../model/feature.ts";
 import type { Login } from "../../model/people.ts";
-import type { Repo } from "../../model/thread.ts";
+import type { Repo, ThreadRef } from "../../model/thread.ts";
 
 /** A pull request that this one needs, directly or through others. */
 export interface Dependency {
@@ -27,11 +27,35 @@ export interface Dependencies {
   unresolved: { line: string; why: string }[];
 }
 
+/** What a pull request's own run tells those that depend on it. */
+export interface Published {
+  head: string;
+  mayRun: boolean;
+  /** Nothing but its cycle blocks it. */
+  isReady: boolean;
+  /** Covers all else that they care about. */
+  digest: string;
+}
+
 /**
  * Its blockers have the kinds `dependency` (open, and has to merge first), `cycle` (has to merge
  * together with this one, and is not ready) and `bad-dependency`.
  */
-export type DependsOn = Parts<{ data: Dependencies }>;
+export type DependsOn = Parts<{
+  state: {
+    /** The open dependencies' heads at the last run. */
+    seen: string[];
+    /** Those that the `/ok-to-test` with this id covers. */
+    vouched?: { by: string; heads: string[] };
+  };
+  data: Dependencies & {
+    /** Members of the cycle that something else still blocks. */
+    unready: Dependency[];
+    dependents: ThreadRef[];
+    published: Published | undefined;
+  };
+  report: Dependencies & { mayRun: boolean };
+}>;
 
 export const DEPENDS_ON: FeatureKey<DependsOn> = { name: "dependsOn" };
 

@@ -7,6 +7,7 @@ import { CONFIG, type ConfigAnswer, SHARED_CONFIG, toConfigFiles } from "../conf
 import { actorLogin, aliased, type Nodes, type Page } from "../graphql.ts";
 import { LABEL_PAGE, type RepoLabel, readRepoLabels } from "../labels.ts";
 import { type Access, type CollaboratorAnswer, collaboratorField, toAccess } from "../people.ts";
+import { REPO, type RepoNode, toRepo } from "../repository.ts";
 import {
   type Conversation,
   type ConversationNode,
@@ -34,15 +35,7 @@ type ThreadNode = CommonNode &
     | ({ __typename: "PullRequest"; state: string } & PullNode)
   );
 
-interface RepositoryNode extends Record<`person${number}`, CollaboratorAnswer | null> {
-  id: string;
-  databaseId: number;
-  name: string;
-  url: string;
-  isPrivate: boolean;
-  isArchived: boolean;
-  owner: { __typename: string; login: string };
-  defaultBranchRef: { name: string } | null;
+interface RepositoryNode extends RepoNode, Record<`person${number}`, CollaboratorAnswer | null> {
   labels?: Page<RepoLabel>;
   thread: ThreadNode | null;
 }
@@ -88,8 +81,7 @@ export async function readThread(
     `query($owner: String!, $name: String!, $number: Int!, $labels: Boolean!${people.declarations}) {
       ${SHARED_CONFIG}
       repository(owner: $owner, name: $name) {
-        id databaseId name url isPrivate isArchived owner { __typename login }
-        defaultBranchRef { name } labels(first: 100) @include(if: $labels) ${LABEL_PAGE}
+        ${REPO} labels(first: 100) @include(if: $labels) ${LABEL_PAGE}
         ${CONFIG} ${people.fields} ${THREAD} } }`,
     { owner, name, number: request.number, labels: request.wantsRepoLabels, ...people.variables },
   );
@@ -97,7 +89,7 @@ export async function readThread(
   // After a rename, another repository can take the old name.
   if (!repository?.thread || repository.databaseId !== request.repo.id) return undefined;
   const node = repository.thread;
-  const repo = toRepo(request.repo, repository);
+  const repo = toRepo(repository, request.repo.installationId);
   const [{ thread, ownChecks }, repoLabels] = await Promise.all([
     completeThread(github, request, node),
     repository.labels && readRepoLabels(github, repo, repository.labels),
@@ -114,21 +106,6 @@ export async function readThread(
     access: new Map(
       request.people.map((login, index) => [login, toAccess(repository[`person${index}`])]),
     ),
-  };
-}
-
-function toRepo({ id, installationId }: RepoRef, node: RepositoryNode): Repo {
-  return {
-    id,
-    installationId,
-    owner: node.owner.login,
-    name: node.name,
-    nodeId: node.id,
-    url: node.url,
-    isPrivate: node.isPrivate,
-    isArchived: node.isArchived,
-    isInOrg: node.owner.__typename === "Organization",
-    defaultBranch: node.defaultBranchRef?.name ?? "main",
   };
 }
 
