@@ -6,7 +6,6 @@ import { BUMPS, type Bump, compareBumps, type Policy, RULE_IDS } from "../semver
 import { renderMarkdown, renderText } from "../semver/render.ts";
 import type { Report, SourceFile } from "../semver/report.ts";
 import { folders, type PathFilter, readFile, revisions, type Source } from "../semver/sources.ts";
-import { describeProblem } from "../text/yaml.ts";
 
 /** GitHub's limit for a step's summary. */
 const MAX_MARKDOWN_BYTES = 1_000_000;
@@ -54,8 +53,7 @@ export async function run(args: string[]): Promise<void> {
   console.log(FORMATS[options.format](report));
   if (report.bump === null) {
     process.exitCode = 2;
-    if (options.format === "text" && process.stdout.isTTY) return;
-    for (const problem of report.problems) console.error(`bowsprit: ${describeProblem(problem)}`);
+    if (!process.stdout.isTTY) console.error(renderText({ ...report, changes: [] }));
   } else if (options.failOn && compareBumps(report.bump, options.failOn) >= 0) {
     process.exitCode = 1;
   }
@@ -95,6 +93,7 @@ function isFolder(path: string): boolean {
 
 async function compareTrees(source: Source, policy: Policy, paths?: string[]): Promise<Report> {
   const inScope = paths ? await pathFilter(paths) : (): boolean => true;
+  if (paths && !source.paths.some(inScope)) console.error("bowsprit: --path matches no file.");
   const { base, head } = source.changed((path) => mayHoldCrd(path) && inScope(path));
   const report = compareCrds(base, head, policy);
   const twins = source.unchanged(

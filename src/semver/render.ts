@@ -1,5 +1,5 @@
 import yaml from "js-yaml";
-import { code, codeBlock, plural, series } from "../text/markdown.ts";
+import { code, codeBlock, series } from "../text/markdown.ts";
 import { describeProblem } from "../text/yaml.ts";
 import { BUMPS } from "./policy.ts";
 import type { Change, Example, Report } from "./report.ts";
@@ -103,13 +103,15 @@ function countByBump(changes: Change[]): string[] {
   );
 }
 
+/** Not `plural`, whose number formatting loads locale data: a tenth of the command's whole time. */
 function countOf(count: number, noun: string): string[] {
-  return count > 0 ? [plural(count, noun)] : [];
+  return count > 0 ? [`${count} ${noun}${count === 1 ? "" : "s"}`] : [];
 }
 
-function caption({ effect, previous }: Example): string {
-  if (previous) return "This update, from the first object to the second, is now refused:";
-  return effect === "refused" ? "This object is now refused:" : "This object now loses data:";
+function caption({ effect, previous, subresource }: Example): string {
+  const what = previous ? "This update, from the first object to the second," : "This object";
+  const route = subresource ? " (status written to its subresource)" : "";
+  return `${what} ${effect === "refused" ? "is now refused" : "now loses data"}${route}:`;
 }
 
 function manifests({ previous, object }: Example): string {

@@ -13,6 +13,8 @@ export interface Example {
   object: Record<string, unknown>;
   /** Set when it is the update from this stored object to `object` that is refused. */
   previous?: Record<string, unknown>;
+  /** Set when the status is written through its own endpoint, after the rest. */
+  subresource?: "status";
 }
 
 export interface Change {

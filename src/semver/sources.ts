@@ -14,6 +14,8 @@ import type { SourceFile } from "./report.ts";
 
 /** Two states of a tree of files. Only the files that `wanted` picks are read. */
 export interface Source {
+  /** On either side. */
+  paths: string[];
   changed(wanted: PathFilter): { base: SourceFile[]; head: SourceFile[] };
   unchanged(wanted: PathFilter): SourceFile[];
 }
@@ -45,6 +47,7 @@ export function folders(baseFolder: string, headFolder: string): Source {
     paths.map((path) => ({ path, text: readFile(join(folder, path)) }));
   const shared = new Set<string>();
   return {
+    paths: [...inBase, ...inHead],
     changed(wanted) {
       const base = read(baseFolder, inBase.filter(wanted));
       const head = read(headFolder, inHead.filter(wanted));
@@ -87,6 +90,7 @@ export function revisions(repository: string, base: string, head: string): Sourc
         .map(([path, id]) => ({ path, id })),
     );
   return {
+    paths: [...before.keys(), ...after.keys()],
     changed: (wanted) => ({
       base: select(before, wanted, true),
       head: select(after, wanted, true),

@@ -1,16 +1,12 @@
 import type { Schema } from "./model.ts";
 
-interface Format {
-  /** A value that is known to be valid. */
-  sample: string;
-  /** Every valid value matches this, though not every match is valid. */
-  outline: RegExp;
-}
-
 const UUID = /^[\da-f-]{32,36}$/i;
 const DIGITS = /\d/;
 
-/** The string formats that the API server checks, without their hyphens. */
+/**
+ * The string formats that the API server checks, without their hyphens. The sample is known to be
+ * valid, and whatever does not match the outline is known not to be.
+ */
 const STRING_FORMATS = new Map<string, [sample: string, outline: RegExp]>([
   ["bsonobjectid", ["507f1f77bcf86cd799439011", /^[\da-f]{24}$/i]],
   ["uri", ["https://example.com/", /[:/*]/]],
@@ -40,12 +36,21 @@ const STRING_FORMATS = new Map<string, [sample: string, outline: RegExp]>([
 ]);
 
 /** The schema's format, if it limits the values. */
-export function checkedFormat({ format = "" }: Schema): string | undefined {
+export function checkedFormat({ format }: Schema): string | undefined {
+  if (!format) return undefined;
   const name = format.replaceAll("-", "");
   return STRING_FORMATS.has(name) || name === "int32" || name === "float" ? name : undefined;
 }
 
-export function stringFormat(schema: Schema): Format | undefined {
-  const format = STRING_FORMATS.get(checkedFormat(schema) ?? "");
-  return format && { sample: format[0], outline: format[1] };
+export function formatSample(schema: Schema): string | undefined {
+  return STRING_FORMATS.get(checkedFormat(schema) ?? "")?.[0];
+}
+
+/** Undefined when it is not certain. Servers differ on whether they check the number formats. */
+export function hasFormat(schema: Schema, value: string | number): boolean | undefined {
+  const name = checkedFormat(schema) ?? "";
+  if (typeof value === "number") return name === "" || Math.abs(value) < 2 ** 31 || undefined;
+  const [sample, outline] = STRING_FORMATS.get(name) ?? [];
+  if (!outline || value === sample) return true;
+  return outline.test(value) || value === "" ? undefined : false;
 }

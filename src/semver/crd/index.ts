@@ -3,6 +3,7 @@ import type { FileProblem } from "../../text/yaml.ts";
 import type { Policy } from "../policy.ts";
 import { buildReport, type Change, fingerprint, type Report, type SourceFile } from "../report.ts";
 import type { Finding } from "./compare/finding.ts";
+import { ExampleFinder } from "./example/index.ts";
 import { type Comparison, compareCopies } from "./pairing.ts";
 import type { Contents, Copy, Template } from "./read/documents.ts";
 import { readSides, type Sides } from "./read/index.ts";
@@ -10,6 +11,7 @@ import { COSMETIC_RULES, CRD_RULES } from "./rules.ts";
 import { canonical, distinct, groupBy, without } from "./values.ts";
 
 const MAX_SHOWN_LENGTH = 300;
+const SHOWN_CONTEXT = 60;
 const ALPHA = /^v\d+alpha\d*$/;
 
 /**
@@ -36,7 +38,10 @@ export function compareCrds(
   const found = pairings.flatMap(({ name, comparisons }) =>
     comparisons.filter(isSure).flatMap((comparison) => describe(name, comparison)),
   );
-  const changes = distinct(found, ({ identity }) => identity).map(({ change }) => change);
+  const examples = new ExampleFinder();
+  const changes = distinct(found, ({ identity }) => identity).map((each) =>
+    withExample(each, examples),
+  );
   const wanted = [
     ...pairings.flatMap(({ name, wantsContext }) => (wantsContext ? name : [])),
     ...templates.flatMap(({ name }) => (name && !(old.has(name) && next.has(name)) ? name : [])),
@@ -60,10 +65,11 @@ function findProblems({ base, head, unchanged }: Sides): FileProblem[] {
   const problemsOf = (side: Contents, other: Contents): FileProblem[] => {
     const [here, kept, there] = [byName(side), byName(unchanged), byName(other)];
     const lone = side.templates.filter(({ name = "" }) => !here.has(name) && !kept.has(name));
-    const damaged = side.fragments.filter(({ name, file }) => {
+    // What is left of a damaged CRD looks like a patch, but stands where the CRD did.
+    const damaged = side.fragments.filter(({ name, file, hasGroup }) => {
       const holds = (copies: Map<string, Copy[]>): boolean | undefined =>
-        copies.get(String(name))?.some((copy) => copy.file === file);
-      return holds(there) && !holds(here);
+        copies.get(name)?.some((copy) => copy.file === file);
+      return (holds(there) && !holds(here)) || (hasGroup && there.has(name) && !here.has(name));
     });
     return [...side.problems, ...lone.map(loneTemplate), ...damaged];
   };
@@ -104,9 +110,18 @@ interface Described {
   change: Change;
   /** The same for the same finding in every copy of a CRD. */
   identity: string;
+  found: Finding;
+  comparison: Comparison;
 }
 
-function describe(name: string, { old, next, findings }: Comparison): Described[] {
+function withExample({ change, found, comparison }: Described, examples: ExampleFinder): Change {
+  const { old, next } = comparison;
+  const example = change.bump === "major" && old && examples.find(found, old.crd, next?.crd);
+  return example ? { ...change, example, unproven: false } : change;
+}
+
+function describe(name: string, comparison: Comparison): Described[] {
+  const { old, next, findings } = comparison;
   const copy = old ?? next;
   if (!copy) return [];
   const allAlpha = copy.crd.spec.versions.every((version) => ALPHA.test(version.name));
@@ -124,18 +139,29 @@ function describe(name: string, { old, next, findings }: Comparison): Described[
       alpha: version === undefined ? allAlpha : ALPHA.test(version),
       path,
       message,
-      before: display(before),
-      after: display(after),
+      ...display(found),
       file: (next ?? copy).file,
       line: next?.lineOf(keys),
       fingerprint: COSMETIC_RULES.has(rule) ? undefined : identity,
     };
-    return { change, identity };
+    return { change, identity, found, comparison };
   });
 }
 
-function display(value: Finding["before"]): string | undefined {
-  if (value === undefined) return undefined;
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  return shorten(text.replace(/\s*\n\s*/g, " "), MAX_SHOWN_LENGTH);
+/** Both values on one short line each. Long ones start near where they begin to differ. */
+function display({ before, after }: Finding): Pick<Change, "before" | "after"> {
+  const [old = "", next = ""] = [before, after].map((value) =>
+    (typeof value === "string" ? value : JSON.stringify(value))?.replace(/\s*\n\s*/g, " "),
+  );
+  let shared = 0;
+  while (shared < old.length && old[shared] === next[shared]) shared++;
+  const isLong = Math.max(old.length, next.length) > MAX_SHOWN_LENGTH;
+  const start =
+    isLong && shared > SHOWN_CONTEXT ? old.lastIndexOf(" ", shared - SHOWN_CONTEXT) + 1 : 0;
+  const show = (text: string): string =>
+    shorten(start > 0 ? `…${text.slice(start)}` : text, MAX_SHOWN_LENGTH);
+  return {
+    before: before === undefined ? undefined : show(old),
+    after: after === undefined ? undefined : show(next),
+  };
 }

@@ -3,6 +3,7 @@ import { type Finding, finding } from "./compare/finding.ts";
 import { crdEssence } from "./compare/essence.ts";
 import type { Copy } from "./read/documents.ts";
 import { CRD_RULES } from "./rules.ts";
+import { same } from "./values.ts";
 
 /** What differs between two copies. An added or removed CRD has one side only. */
 export interface Comparison {
@@ -49,7 +50,9 @@ export function compareCopies(base: Copy[], head: Copy[], unchanged: Copy[]): Pa
 function comparePair(old: Copy, next: Copy): Comparison {
   const findings = compareCrd(old.crd, next.crd);
   if (findings.length === 0 && old.text && next.text && old.text !== next.text) {
-    findings.push(finding("formatting-changed", []));
+    findings.push(
+      finding(same(old.crd, next.crd) ? "formatting-changed" : "implicit-value-spelled", []),
+    );
   }
   if (old.file !== next.file) {
     findings.push(finding("crd-moved", [], { before: old.file, after: next.file }));

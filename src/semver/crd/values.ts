@@ -13,10 +13,16 @@ export function canonical(value: unknown): string {
   return `{${entries.join(",")}}`;
 }
 
+/** Deep equality of JSON values, whatever the order of their keys. */
 export function same(a: unknown, b: unknown): boolean {
-  return (
-    a === b || (typeof a === "object" && typeof b === "object" && canonical(a) === canonical(b))
-  );
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, i) => same(item, b[i]));
+  }
+  if (!isObject(a) || !isObject(b)) return false;
+  for (const key in a) if (!Object.hasOwn(b, key) || !same(a[key], b[key])) return false;
+  for (const key in b) if (!Object.hasOwn(a, key)) return false;
+  return true;
 }
 
 /** The items of `from` that `others` lacks. */

@@ -1,4 +1,4 @@
-import { childOf, ITEM, type Schema } from "../model.ts";
+import { childOf, childrenOf, ITEM, type Schema } from "../model.ts";
 import { canonical } from "../values.ts";
 import { type Expression, parseCel } from "./parse.ts";
 
@@ -14,7 +14,15 @@ type Scope = ReadonlyMap<string, Place | undefined>;
 export function holdsWithoutNewFields(rule: string, old: Schema, next: Schema): boolean {
   const expression = parseCel(rule);
   const scope: Scope = new Map(["self", "oldSelf"].map((name) => [name, { old, next }]));
-  return expression !== undefined && truthOf(expression, scope, testedFields(expression)) === true;
+  if (!expression || !addsField(old, next)) return false;
+  return truthOf(expression, scope, testedFields(expression)) === true;
+}
+
+function addsField(old: Schema, next: Schema): boolean {
+  return childrenOf(next).some(([step, child]) => {
+    const earlier = childOf(old, step);
+    return !earlier || (earlier !== child && addsField(earlier, child));
+  });
 }
 
 /** Undefined when it depends on the object. */
@@ -24,7 +32,8 @@ function truthOf(node: Expression, scope: Scope, tested: Set<string>): boolean |
   const [first, second, third] = node.args;
   if (!first) return undefined;
   if (node.name === "has" || node.name === "hasValue") {
-    return isNewField(first, scope) ? false : undefined;
+    if (isNewField(first, scope)) return false;
+    return (first.kind === "select" && wasAlwaysSet(first, scope)) || undefined;
   }
   const isSafe = (): boolean => !readsUntestedField(first, scope, tested);
   if (node.name === "all" && second?.kind === "variable" && third && node.args.length === 3) {
@@ -70,6 +79,15 @@ function isNewField(node: Expression, scope: Scope): boolean {
   if (old["x-kubernetes-preserve-unknown-fields"] || old.additionalProperties) return false;
   const field = childOf(next, node.field);
   return field !== undefined && field.default === undefined && !childOf(old, node.field);
+}
+
+function wasAlwaysSet(node: Expression, scope: Scope): boolean {
+  if (node.kind !== "select") return node.kind === "variable";
+  const field = placeOf(node, scope);
+  const wasRequired = placeOf(node.from, scope)?.old.required?.includes(node.field) ?? false;
+  return (
+    wasRequired && field !== undefined && !field.old.nullable && wasAlwaysSet(node.from, scope)
+  );
 }
 
 function nodesIn(node: Expression): Expression[] {

@@ -101,9 +101,10 @@ function comparePattern(site: Site): void {
     );
   }
   const valid = findMatch(before, after, minLength);
-  const fits = typeof valid === "object" && Array.from(valid.text).length <= maxLength;
+  const suspects = typeof valid === "object" ? [valid.text] : [];
+  const fits = suspects.some((text) => Array.from(text).length <= maxLength);
   const { enum: values, format, "x-kubernetes-validations": rules } = site.old;
-  report("pattern-changed", { proven: fits && !values && !format && !rules });
+  report("pattern-changed", { proven: fits && !values && !format && !rules, suspects });
 }
 
 function compareListMapKeys(site: Site): void {

@@ -7,7 +7,7 @@ import { KEYWORDS } from "./keywords.ts";
 const STRUCTURE = new Set(["properties", "required", "items", "additionalProperties", "default"]);
 
 export function compareSchemas(site: Site, wasRequired = false): void {
-  if (site.old === site.next || reportTypeChange(site)) return;
+  if (reportTypeChange(site)) return;
   compareKeywords(site);
   compareDefault(site, wasRequired);
   const { old, next, steps } = site;
@@ -72,7 +72,7 @@ function compareProperties(site: Site): void {
   for (const name of new Set([...names, ...wasRequired, ...isRequired])) {
     const [before, after] = [childOf(old, name), childOf(next, name)];
     const [was, is] = [wasRequired.has(name), isRequired.has(name)];
-    if (before === after && was === is) continue;
+    if (was === is && same(before, after)) continue;
     const field = site.child(name);
     if (before && !after) {
       field.report("property-removed", [], { before: typeName(before) });
@@ -95,7 +95,7 @@ function reportNewProperty(field: Site, oldParent: Schema, required: boolean): v
     return field.report("required-property-added", [], { ...detail, check: "required" });
   }
   if (oldParent["x-kubernetes-preserve-unknown-fields"]) {
-    return field.report("property-added-under-preserve", [], detail);
+    return field.report("property-added-under-preserve", [], { ...detail, check: "type" });
   }
   field.report("property-added", [], detail);
   if (required) field.report("required-with-default", [], { after: "required" });

@@ -35,7 +35,7 @@ export interface Contents {
   copies: Copy[];
   templates: Template[];
   /** Documents that name a CRD without defining it, such as kustomize patches. */
-  fragments: (FileProblem & { name: unknown })[];
+  fragments: (FileProblem & { name: string; hasGroup: boolean })[];
   problems: FileProblem[];
 }
 
@@ -76,7 +76,7 @@ export function readDocuments(documents: Document[], parse: (text: string) => un
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       if (!declaresCrd(text)) continue;
-      if (!TEMPLATE_ACTION.test(text.split("\n", error.line + 3).join("\n"))) {
+      if (!isTemplate(text, error.line)) {
         contents.problems.push({ file, line: firstLine + error.line, cause: error.message });
       } else if (/^\s*(names|openAPIV3Schema):/m.test(text)) {
         contents.templates.push({ ...document, name: templateName(text) });
@@ -86,14 +86,21 @@ export function readDocuments(documents: Document[], parse: (text: string) => un
   return contents;
 }
 
-/** `{{` where a key or a value starts, which sets a Helm action apart from one in a description. */
-const TEMPLATE_ACTION = /^ *(- )?([\w./"-]+: +\S*?)?\{\{|\{\{-/m;
+/** A plain CRD may show `{{` in a description, so it must be Helm's or be what broke the parse. */
+function isTemplate(text: string, errorLine: number): boolean {
+  const nearError = text.split("\n", errorLine + 2).slice(-4);
+  return (
+    /\{\{.{0,200}(\.(Values|Release|Chart)\.|include ")/.test(text) ||
+    nearError.some((line) => /^ *(- +|\S+: +)?\{\{/.test(line))
+  );
+}
 
 function collect(document: Document, value: unknown, contents: Contents): void {
   const { file, firstLine, text } = document;
   // `key: {{ .Values.x }}` is valid YAML: a mapping whose key is a mapping.
   if (text.includes("{{") && JSON.stringify(value)?.includes('"[object Object]":')) {
-    throw new Unreadable("a mapping is used as a key", text.split("\n").length);
+    const line = text.split("\n").findIndex((content) => /[:-] +\{\{/.test(content));
+    throw new Unreadable("a mapping is used as a key", Math.max(line, 0));
   }
   const locate = lineLocator(text);
   for (const [prefix, object] of objectsIn(value, [])) {
@@ -105,9 +112,10 @@ function collect(document: Document, value: unknown, contents: Contents): void {
       cause,
     });
     if (!isDefinition(object)) {
-      const name = isObject(object.metadata) ? object.metadata.name : undefined;
+      const name = isObject(object.metadata) ? String(object.metadata.name) : "";
+      const hasGroup = isObject(object.spec) && "group" in object.spec;
       const cause = "the CRD is incomplete: spec needs group, names, scope and versions";
-      contents.fragments.push({ ...problem(["spec"], cause), name });
+      contents.fragments.push({ ...problem(["spec"], cause), name, hasGroup });
     } else if (object.apiVersion === "apiextensions.k8s.io/v1beta1") {
       const cause = "the apiextensions.k8s.io/v1beta1 layout cannot be compared; convert it to v1";
       contents.problems.push(problem(["apiVersion"], cause));

@@ -45,14 +45,29 @@ export function parseDocument(text: string): unknown {
     return value;
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
-    throw new Unreadable(error.reason, error.mark?.line);
+    const line = error.mark?.line ?? 0;
+    const hasNoBreakSpace = text
+      .split("\n", line + 1)
+      .slice(-2)
+      .join("")
+      .includes("\u00a0");
+    throw new Unreadable(error.reason + (hasNoBreakSpace ? ", near a no-break space" : ""), line);
   }
 }
 
 export function mayHaveAliases(text: string): boolean {
-  if (!text.includes("&")) return false;
-  const anchors = new Set(text.match(/(?<=&)[^\s,[\]{}]+/g));
-  return text.match(/(?<=\*)[^\s,[\]{}]+/g)?.some((alias) => anchors.has(alias)) ?? false;
+  const anchors = namesAfter("&", text);
+  return anchors.size > 0 && [...namesAfter("*", text)].some((alias) => anchors.has(alias));
+}
+
+/** Their first characters only. Over megabytes, indexOf is far quicker than a regular expression. */
+function namesAfter(sign: string, text: string): Set<string> {
+  const names = new Set<string>();
+  for (let at = text.indexOf(sign); at >= 0; at = text.indexOf(sign, at + 1)) {
+    const name = /^[^ \t\r\n,[\]{}]+/.exec(text.slice(at + 1, at + 20))?.[0];
+    if (name) names.add(name);
+  }
+  return names;
 }
 
 function refuseAliasBomb(root: unknown, room: number): void {

@@ -2,8 +2,8 @@ import { isObject, type JsonObject } from "../values.ts";
 import { MAX_DEPTH, mayHaveAliases, parseDocument, Unreadable } from "./parse.ts";
 
 const HOLE = "bowsprit-hole";
-/** Merge keys and lone carriage returns break the link between lines and structure. */
-const UNSAFE = new RegExp(`${HOLE}|<< *:|\\r(?!\\n)`);
+/** Merge keys, an end-of-document marker and unusual line breaks all defeat the cutting. */
+const UNSAFE = [HOLE, "<<", "\n...", "\u2028", "\u2029"];
 /** Parsing a document in pieces only pays when it is large. */
 const MIN_SHARED_LENGTH = 20_000;
 
@@ -15,7 +15,7 @@ const MIN_SHARED_LENGTH = 20_000;
 export function parseRevisions(before: string, after: string): [unknown, unknown] | undefined {
   const cut = differingEntries(before, after);
   if (!cut || cut.start + cut.tail < MIN_SHARED_LENGTH) return undefined;
-  if ([before, after].some((text) => UNSAFE.test(text) || mayHaveAliases(text))) return undefined;
+  if (!canBeCut(before) || !canBeCut(after)) return undefined;
   const margin = " ".repeat(cut.indent);
   // A block scalar is an error anywhere but in a block mapping, and a key only outside a string.
   const marker = `${margin}${HOLE}: |-\n${margin} ${HOLE}\n`;
@@ -36,6 +36,11 @@ export function parseRevisions(before: string, after: string): [unknown, unknown
     if (error instanceof Unreadable) return undefined;
     throw error;
   }
+}
+
+function canBeCut(text: string): boolean {
+  const hasLoneReturn = text.includes("\r") && /\r(?!\n)/.test(text);
+  return !hasLoneReturn && !UNSAFE.some((part) => text.includes(part)) && !mayHaveAliases(text);
 }
 
 interface Cut {
@@ -77,7 +82,7 @@ function enclosingEntries(text: string, from: number, to: number, most: number):
     most = Math.min(most, leastIndent(text.slice(start, end)));
     key.lastIndex = start;
     if (key.exec(text)?.[1]?.length !== most) continue;
-    const next = new RegExp(`^(?! {${most}}-\\s) {0,${most}}[^\\s#]`, "gm");
+    const next = new RegExp(`^(?! {${most}}-\\s) {0,${most}}[^\\s#:]`, "gm");
     next.lastIndex = to;
     return { start, tail: text.length - (next.exec(text)?.index ?? text.length), indent: most };
   }

@@ -140,11 +140,12 @@ const spec = fields(
   ["group", "names", "scope", "versions"],
 );
 
-const crd = fields({ apiVersion: text, metadata: fields({ name: text }, ["name"]), spec }, [
-  "apiVersion",
-  "metadata",
-  "spec",
-]);
+const metadata = is(
+  "a mapping with a name",
+  (value) => isObject(value) && typeof value.name === "string",
+);
+
+const crd = fields({ apiVersion: text, metadata, spec }, ["apiVersion", "metadata", "spec"]);
 
 /** The first thing that keeps a document from being a `Crd`. */
 export function findFlaw(document: unknown): Flaw | undefined {
