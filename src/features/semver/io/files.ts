@@ -23,6 +23,8 @@ interface Pair {
   head?: Side;
 }
 
+export const MISSING = { unreadable: "GitHub did not return this file; `/refresh` asks again" };
+
 const FILES_PER_REQUEST = 25;
 const MAX_CRD_CHARACTERS = 200_000_000;
 const MAX_TWINS = 100;
@@ -72,17 +74,13 @@ export async function readPairs(
     );
     const expressions = sides.map(({ expression }) => expression);
     const texts = await readFiles(github, repo, expressions, { maxBytes: MAX_FILE_BYTES });
-    // A path that holds no blob is a submodule.
-    const textOf = (side?: Side): FileText => (side && texts[sides.indexOf(side)]) ?? "";
+    const textOf = (side?: Side): FileText => (side ? (texts[sides.indexOf(side)] ?? MISSING) : "");
     const relevant = group.filter(({ base, head }) => [base, head].map(textOf).some(mentionsCrd));
     for (const { base, head } of relevant) {
       if (base) keep(found.base, base, textOf(base));
       if (head) keep(found.head, head, textOf(head));
     }
-    const others = group.filter(
-      (pair) =>
-        !relevant.includes(pair) && [pair.base, pair.head].every((side) => !side || textOf(side)),
-    );
+    const others = group.filter((pair) => !relevant.includes(pair));
     await runtime.store.write(others.map((pair) => put(harmless, idOf(pair), true, 7 * DAY)));
   };
   const unknown = pairs.filter((_, index) => !known[index]);

@@ -4,7 +4,7 @@ import { put, table } from "../../../storage/store.ts";
 import { digest } from "../../../text/digest.ts";
 import { semver } from "../semver.ts";
 import type { Assessment, Semver } from "../types.ts";
-import { candidatePairs, readPairs, readTwins } from "./files.ts";
+import { candidatePairs, MISSING, readPairs, readTwins } from "./files.ts";
 import { analyseInThread } from "./pool.ts";
 
 const NO_API_CHANGE: Assessment = {
@@ -49,6 +49,7 @@ export const semverWithIo: FeatureWithIo<Semver> = {
     const known = await runtime.store.get(assessments, id);
     if (known) return known;
     const assessment = await assess(context);
+    if (assessment.problems.some(({ cause }) => cause === MISSING.unreadable)) return assessment;
     await runtime.store.write([put(assessments, id, assessment, 30 * DAY)]);
     return assessment;
   },
