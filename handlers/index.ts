@@ -1,12 +1,20 @@
 import type { Probot } from "probot";
 import type { Runtime } from "../src/reconcile/runtime.ts";
+import { handleBuilds } from "./builds.ts";
 import { handleCi } from "./ci.ts";
 import { handleComments } from "./comments.ts";
 import { handleMembership } from "./membership.ts";
 import { handleRepository } from "./repository.ts";
 import { handleThreads } from "./threads.ts";
 
-const handlers = [handleThreads, handleComments, handleCi, handleRepository, handleMembership];
+const handlers = [
+  handleThreads,
+  handleComments,
+  handleCi,
+  handleBuilds,
+  handleRepository,
+  handleMembership,
+];
 
 /** Handlers only store what a webhook says and queue a key. None of them calls GitHub. */
 export function registerHandlers(probot: Probot, runtime: Runtime): void {

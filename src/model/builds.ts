@@ -77,6 +77,28 @@ export interface Build {
   startedAt?: number;
   finishedAt?: number;
   logUrl?: string;
+  /** What it handed to its children. The job's own code chose this text. */
+  outputs?: Record<string, string>;
+  /** The attempts before this one, oldest first. */
+  retried?: RetriedAttempt[];
+}
+
+export interface RetriedAttempt {
+  startedAt: number;
+  finishedAt: number;
+  /** The infrastructure failure, as plain text. */
+  reason: string;
+  logUrl?: string;
+}
+
+/** One job's builds in one repository. Skipped and cancelled builds are left out. */
+export interface JobStatistics {
+  count: number;
+  failures: number;
+  retries: number;
+  totalMs: number;
+  /** The latest builds, oldest first. */
+  recent: { durationMs: number; hasPassed: boolean }[];
 }
 
 export interface Buildset extends BuildsetRequest {
