@@ -1,4 +1,5 @@
 import { getRequestListener } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { ApplicationFunctionOptions, Probot } from "probot";
 import { registerHandlers } from "../handlers/index.ts";
 import { createRoutes } from "./service/routes.ts";
@@ -15,11 +16,15 @@ export default async function bowsprit(
   const storage = await openStorage({ ...settings, log: probot.log });
   const runtime = createRuntime(settings, storage, probot.log);
   registerHandlers(probot, runtime);
-  const serveRoute = getRequestListener(createRoutes(runtime, storage).fetch);
+  // The server is someone else's: its other addresses, request bodies and globals are left alone.
+  const routes = createRoutes(runtime, storage).notFound(() => RESPONSE_ALREADY_SENT);
+  const serveRoute = getRequestListener(routes.fetch, {
+    autoCleanupIncoming: false,
+    overrideGlobalObjects: false,
+  });
   addHandler(async (request, response) => {
-    if (request.url?.startsWith(probot.webhookPath)) return false;
     await serveRoute(request, response);
-    return true;
+    return response.headersSent;
   });
   introduce(runtime);
   await startWorkers(runtime);
