@@ -1,9 +1,11 @@
 export class RequestFailed extends Error {
   readonly status: number;
+  readonly answer: string;
 
   constructor(request: string, status: number, answer: string) {
     super(`${request}: ${status} ${answer}`);
     this.status = status;
+    this.answer = answer;
   }
 }
 
