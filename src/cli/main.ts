@@ -8,6 +8,7 @@ interface Subcommand {
 
 const subcommands = new Map<string, Subcommand>([
   ["serve", { summary: "Run the App", load: () => import("./serve.ts") }],
+  ["demo", { summary: "Try the App on a simulated GitHub", load: () => import("./demo.ts") }],
   ["explain", { summary: "Say why a pull request is waiting", load: () => import("./explain.ts") }],
   [
     "owners",

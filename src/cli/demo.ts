@@ -1,0 +1,38 @@
+import { InvalidArgumentError } from "commander";
+import { startDemo } from "../demo/index.ts";
+import { subcommand } from "./command.ts";
+
+const HELP = `It needs no account, reads no credentials and keeps nothing.
+
+Example:
+  bowsprit demo --port 4000`;
+
+const WHAT_TO_TRY = `  1. As alice, comment /approve and /lgtm, and watch the labels and the gate.
+  2. Push a breaking CRD change: it gets semver:major, and now bob must approve too.
+  3. Fail a job, pass the other, and comment recheck. Merge once the gate is green.`;
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}
+
+export async function run(args: string[]): Promise<void> {
+  const { port } = subcommand("demo", "Try the App on a simulated GitHub, in a browser.", HELP)
+    .option("--port <P>", "the port of the pages (default: a free one)", portNumber)
+    .parse(args, { from: "user" })
+    .opts<{ port?: number }>();
+  // Listening from the start, and to repeats, so that no signal leaves the temporary folders behind.
+  const stopped = new Promise((stop) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
+  });
+  console.log("Starting Bowsprit and a simulated GitHub...");
+  const demo = await startDemo({ port }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "EADDRINUSE") throw error;
+    throw new Error(`Port ${port} is in use. Give another, or leave --port out for a free one.`);
+  });
+  console.log(`\nOpen ${demo.pullUrl}\n\n${WHAT_TO_TRY}\n\nCtrl-C stops the demo.`);
+  await stopped;
+  await demo.close();
+  process.exit(0);
+}
