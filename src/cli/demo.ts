@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { InvalidArgumentError } from "commander";
 import { startDemo } from "../demo/index.ts";
 import { subcommand } from "./command.ts";
@@ -23,11 +24,14 @@ export async function run(args: string[]): Promise<void> {
     .parse(args, { from: "user" })
     .opts<{ port?: number }>();
   // Listening from the start, and to repeats, so that no signal leaves the temporary folders behind.
-  const stopped = new Promise((stop) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-  });
+  const interruption = new AbortController();
+  const stopped = once(interruption.signal, "abort");
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+    process.on(signal, () => interruption.abort());
   console.log("Starting Bowsprit and a simulated GitHub...");
   const demo = await startDemo({ port }).catch((error: NodeJS.ErrnoException) => {
+    // Ctrl-C also reaches the child processes, whose failure is then no news.
+    if (interruption.signal.aborted) process.exit(0);
     if (error.code !== "EADDRINUSE") throw error;
     throw new Error(`Port ${port} is in use. Give another, or leave --port out for a free one.`);
   });
