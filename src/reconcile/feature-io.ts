@@ -38,8 +38,8 @@ export interface Saved {
   changes?: Change[];
   /** Other threads that have to be decided again. */
   notify?: { ref: ThreadRef; fact: Fact }[];
-  /** Keys to wake in other queues, once the decision is stored. */
-  wakes?: { queue: string; key: string }[];
+  /** Keys to wake in other queues, once the decision is stored or also written to GitHub. */
+  wakes?: { queue: string; key: string; afterWrites?: boolean }[];
 }
 
 export type EffectResult<Own extends Shape> =

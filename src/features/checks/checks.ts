@@ -12,9 +12,9 @@ import { ASK_FOR_OK_TO_TEST } from "../trust/trust.ts";
 import { CHECKS, type Checks, isOptional, settings } from "./settings.ts";
 
 /** How long after a push GitHub gets to create the checks that the last head had. */
-const CHECK_CREATION_TIME = 2 * MINUTE;
+export const CHECK_CREATION_TIME = 2 * MINUTE;
 
-function runOf(pull: Pull, check: Check): WorkflowRun | undefined {
+export function runOf(pull: Pull, check: Check): WorkflowRun | undefined {
   return pull.workflowRuns.find((run) => run.suiteId === check.checkRun?.suiteId);
 }
 

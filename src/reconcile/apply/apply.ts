@@ -3,6 +3,7 @@ import { sendWrites, type WriteResult } from "../../github/writes.ts";
 import type { Decision } from "../../model/decision.ts";
 import { SECOND } from "../../model/time.ts";
 import { type Change, put, remove, requireRow } from "../../storage/store.ts";
+import type { Saved } from "../feature-io.ts";
 import { THREAD_QUEUE } from "../inbox.ts";
 import { keepRead, repoLabels } from "../read/answer.ts";
 import type { Situation } from "../read/snapshot.ts";
@@ -47,13 +48,17 @@ export async function apply(
     put(inbox(ref), randomUUID(), { facts: [fact], receivedAt: snapshot.now }),
   );
   await commit(runtime, situation, [...saved.changes, ...notices]);
-  const wakes = [
+  const wakes: Required<Saved>["wakes"] = [
     ...saved.wakes,
     ...saved.notify.map(({ ref }) => ({ queue: THREAD_QUEUE, key: threadKey(ref) })),
   ];
+  const executed = execute(runtime, situation, plan);
   const outcomes = await Promise.allSettled([
-    execute(runtime, situation, plan),
-    ...wakes.map(({ queue, key }) => runtime.queue(queue).wake(key)),
+    executed,
+    ...wakes.map(async ({ queue, key, afterWrites }) => {
+      if (afterWrites) await Promise.allSettled([executed]);
+      await runtime.queue(queue).wake(key);
+    }),
   ]);
   throwFirstFailure(outcomes);
   const retries = record.outbox.flatMap(({ notBefore }) =>

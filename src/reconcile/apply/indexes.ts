@@ -7,7 +7,7 @@ import { ioContext, type Situation } from "../read/snapshot.ts";
 import type { Runtime } from "../runtime.ts";
 import { auditTrail, inbox, openPulls, pullsWithBase, pullsWithHead } from "../tables.ts";
 
-const AUDIT_RETENTION = 365 * DAY;
+export const AUDIT_RETENTION = 365 * DAY;
 
 /** Everything that is stored beside the record, and who has to hear of it. */
 export async function collectSaved(

@@ -32,6 +32,7 @@ const pullRequest: Fields<Pull> = {
   isMergeQueueEnabled: () => false,
   mergeQueueEntry: () => null,
   autoMergeRequest: () => null,
+  stackEntry: () => null,
   maintainerCanModify: () => false,
   headRefName: ({ headRef }) => headRef,
   headRefOid: ({ headOid }) => headOid,
