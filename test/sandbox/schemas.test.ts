@@ -56,6 +56,7 @@ async function tourGit({ app, repo }) {
     `git/commits/${sha}`,
     "compare/main...scratch",
     "commits/main",
+    "activity?ref=scratch",
     "contents/README.md",
     "contents/.github",
   ]) {

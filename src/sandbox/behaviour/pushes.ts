@@ -7,7 +7,7 @@ import { demand, may } from "../state/access.ts";
 import { ApiError } from "../state/errors.ts";
 import { present } from "../state/history.ts";
 import { BRANCHES, branchTip, findCommit, openPulls } from "../state/queries.ts";
-import type { Account, Caller, Repo } from "../state/types.ts";
+import type { Account, Activity, Caller, Repo } from "../state/types.ts";
 import { emit } from "./events.ts";
 import { markClosed } from "./issues.ts";
 import { markMerged, network, storeRef, synchronize } from "./pulls.ts";
@@ -85,6 +85,8 @@ export async function applyPush(push: Push, pusher: Account): Promise<void> {
   storeRef(repo, push.ref, after);
   announcePush(push, pusher);
   if (branch === undefined) return;
+  const activity = { repo, ref: push.ref, before, after, forced: push.forced, actor: pusher };
+  repo.activity.push(repo.world.add<Activity>("Activity", () => activity));
   const arrived = new Set(push.commits.map(({ oid }) => oid));
   for (const pull of network(repo).flatMap((member) => openPulls(member))) {
     if (pull.headRepo === repo && pull.headRef === branch)

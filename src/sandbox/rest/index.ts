@@ -3,6 +3,7 @@ import { gate, type Intent, json, type Services } from "../gateway/gate.ts";
 import { exceededMessage } from "../gateway/limits.ts";
 import { ApiError, notImplemented } from "../state/errors.ts";
 import { actionRoutes } from "./actions.ts";
+import { activityRoutes } from "./activity.ts";
 import { appRoutes } from "./apps.ts";
 import { checkRoutes } from "./checks.ts";
 import { commentRoutes } from "./comments.ts";
@@ -17,6 +18,7 @@ import { type Route, toCall } from "./route.ts";
 
 export const routes: Route[] = [
   ...actionRoutes,
+  ...activityRoutes,
   ...appRoutes,
   ...checkRoutes,
   ...commentRoutes,

@@ -79,6 +79,15 @@ export interface Ref extends Row {
   readonly oid: string;
 }
 
+/** A push to a branch. */
+export interface Activity extends RepoNode<"Activity"> {
+  readonly ref: string;
+  readonly before: string | undefined;
+  readonly after: string | undefined;
+  readonly forced: boolean;
+  readonly actor: Account;
+}
+
 export interface Repo extends Node<"Repository"> {
   readonly world: World;
   readonly owner: Account;
@@ -92,6 +101,7 @@ export interface Repo extends Node<"Repository"> {
   readonly defaultBranch: string;
   readonly git: GitStore;
   readonly refs: Map<string, Ref>;
+  readonly activity: Activity[];
   readonly collaborators: Map<Account, Role>;
   /** The authors of merged pull requests. */
   readonly contributors: Set<Account>;

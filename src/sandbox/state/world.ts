@@ -172,6 +172,7 @@ export class World {
       archived: false,
       git: settings.parent?.git ?? new GitStore(join(this.#directory, String(id))),
       refs: new Map(),
+      activity: [],
       collaborators: new Map(owner.type === "User" ? [[owner, "admin"]] : []),
       contributors: new Set(),
       issues: [],
