@@ -1,6 +1,27 @@
 import { isRefusal } from "../github/errors.ts";
 import { fullName, type RepoRef } from "../model/thread.ts";
+import { readOnly } from "../reconcile/explain.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
+import { createLog, createRuntime } from "../service/runtime.ts";
+import { readSettings } from "../service/settings.ts";
+import { reachStorage } from "../service/store-access.ts";
+
+/** The App as the environment sets it up, able to read its store and to change nothing in it. */
+export async function withReadOnlyRuntime<Result>(
+  use: (runtime: Runtime) => Promise<Result>,
+): Promise<Result> {
+  const settings = readSettings(process.env);
+  const log = createLog("silent");
+  const storage = await reachStorage(settings, log);
+  const queue = (): never => {
+    throw new Error("This command queues nothing");
+  };
+  try {
+    return await use(createRuntime(settings, { store: readOnly(storage?.store), queue }, log));
+  } finally {
+    await storage?.close();
+  }
+}
 
 export async function findRepo(
   { app }: Runtime,

@@ -1,10 +1,7 @@
 import { blockerList } from "../features/gate/gate.ts";
-import { type Explanation, explain, readOnly } from "../reconcile/explain.ts";
-import { createLog, createRuntime } from "../service/runtime.ts";
-import { readSettings } from "../service/settings.ts";
-import { reachStorage } from "../service/store-access.ts";
+import { type Explanation, explain } from "../reconcile/explain.ts";
 import { formatOption, printMarkdown, subcommand } from "./command.ts";
-import { findRepo } from "./connect.ts";
+import { findRepo, withReadOnlyRuntime } from "./connect.ts";
 
 const HELP = `It takes the same environment as 'bowsprit serve', and works while the App runs.
 
@@ -22,25 +19,12 @@ export async function run(args: string[]): Promise<void> {
   const [, owner, name, number] = PULL.exec(command.args[0] ?? "") ?? [];
   if (!owner || !name)
     throw new Error("Name the pull request by its URL, or as OWNER/REPO#NUMBER.");
-  const settings = readSettings(process.env);
-  const log = createLog("silent");
-  const storage = await reachStorage(settings, log);
-  try {
-    const queue = (): never => {
-      throw new Error("Explaining queues nothing");
-    };
-    const runtime = createRuntime(settings, { store: readOnly(storage?.store), queue }, log);
-    const explanation = await explain(
-      runtime,
-      await findRepo(runtime, { owner, name }),
-      Number(number),
-    );
-    if (!explanation) throw new Error(`${owner}/${name} has no pull request ${number}.`);
-    if (command.opts().format === "json") console.log(JSON.stringify(explanation, null, 2));
-    else printMarkdown(describe(explanation));
-  } finally {
-    await storage?.close();
-  }
+  const explanation = await withReadOnlyRuntime(async (runtime) =>
+    explain(runtime, await findRepo(runtime, { owner, name }), Number(number)),
+  );
+  if (!explanation) throw new Error(`${owner}/${name} has no pull request ${number}.`);
+  if (command.opts().format === "json") console.log(JSON.stringify(explanation, null, 2));
+  else printMarkdown(describe(explanation));
 }
 
 function describe(explanation: Explanation): string {

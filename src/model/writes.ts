@@ -66,7 +66,10 @@ export function isFinished(state: CheckReport["state"]): boolean {
 }
 
 /** `reason` is shown on issues only. */
-export function closing(thread: Thread, reason: "completed" | "not_planned"): ThreadWrite {
+export function closing(
+  thread: Pick<Thread, "kind" | "nodeId">,
+  reason: "completed" | "not_planned",
+): ThreadWrite {
   const threadId = thread.nodeId;
   return thread.kind === "issue"
     ? { kind: "close-issue", threadId, reason }
