@@ -98,6 +98,18 @@ export interface Context<Own extends Shape> extends FeatureView<Own> {
   reportOf<Other extends Shape>(feature: FeatureKey<Other>): Other["report"] | undefined;
 }
 
+/** Any feature's context on a pull request, for helpers that several features call. */
+export type PullContext = Context<Shape & { thread: Pull }>;
+
+/** The context that another feature would get. Undefined when that feature is off. */
+export function asFeature<Other extends Shape & { thread: Pull }>(
+  context: PullContext,
+  feature: FeatureKey<Other>,
+): Context<Other> | undefined {
+  const view = context.of(feature);
+  return view && { ...context, ...view };
+}
+
 /** An event, placed among the pull request's pushes. */
 export type Placed<Event extends Stamp = ThreadEvent> = Event & {
   /** The code that was proposed when it happened. Undefined when that cannot be proved. */

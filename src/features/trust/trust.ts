@@ -7,12 +7,11 @@ import {
   isCancel,
   type Outcome,
   type Parts,
+  type PullContext,
   refuse,
-  type Shape,
   UNPROVEN_ORDER,
   type Wanted,
 } from "../../model/feature.ts";
-import type { Pull } from "../../model/thread.ts";
 import type { Label } from "../../model/writes.ts";
 import { OK_TO_TEST, refuseIfAddedByHand } from "../granted-labels.ts";
 import { TRUSTED } from "../wording.ts";
@@ -40,8 +39,6 @@ const NEEDS_OK_TO_TEST: Label = {
 };
 
 export const ASK_FOR_OK_TO_TEST = `${TRUSTED} can comment \`/ok-to-test\` once they have read the changes.`;
-
-type PullContext = Context<Shape & { thread: Pull }>;
 
 /** Whether the pull request's present code may run in CI. */
 export function mayRunCode(context: PullContext): boolean {
