@@ -19,8 +19,10 @@ export function planChecks(
     read.ownChecks.map((check) => [keyOf(check), check]),
   );
   for (const [key, entry] of Object.entries(written)) {
+    // An unfinished one is kept too, so that it can still be finished after a push.
+    const isUnfinished = entry.value?.sha === head && !entry.value.isFinished;
     if (outranks(entry, read) || elsewhere.has(key)) present.set(key, entry.value);
-    else delete written[key];
+    else if (!isUnfinished) delete written[key];
   }
 
   return reports.flatMap((report): Step[] => {
