@@ -15,6 +15,11 @@ ownersLabels:
   enabled: true
 policyFiles:
   enabled: true
+override:
+  enabled: true
+  users: []
+  teams: []
+  rootApprovers: false
 jobs: []
 dependsOn:
   enabled: true
@@ -24,6 +29,11 @@ checks:
   enabled: true
   required: []
   optional: []
+testCommands:
+  enabled: true
+testReport:
+  enabled: true
+  format: prow
 semver:
   enabled: true
   label: touched

@@ -21,6 +21,7 @@ const subcommands = new Map<string, Subcommand>([
       load: () => import("./semver.ts"),
     },
   ],
+  ["retest", { summary: "Run a job again wherever it failed", load: () => import("./retest.ts") }],
   ["sandbox", { summary: "Run a simulated GitHub", load: () => import("./sandbox.ts") }],
 ]);
 

@@ -5,12 +5,15 @@ import { checks } from "./checks/checks.ts";
 import { dependsOnWithIo } from "./depends-on/io/index.ts";
 import { gateWithIo } from "./gate/io.ts";
 import { hold } from "./hold/hold.ts";
-import { jobs } from "./jobs/jobs.ts";
+import { jobsWithIo } from "./jobs/io.ts";
 import { lgtm } from "./lgtm/lgtm.ts";
+import { overrideWithIo } from "./override/io.ts";
 import { ownersLabels } from "./owners-labels/owners-labels.ts";
 import { policyFilesWithIo } from "./policy-files/io.ts";
 import { rerunsWithIo } from "./reruns/io.ts";
 import { semverWithIo } from "./semver/io/index.ts";
+import { testCommands } from "./test-commands/test-commands.ts";
+import { testReport } from "./test-report/test-report.ts";
 import { trustWithIo } from "./trust/io.ts";
 
 /** Rules run in this order, and each sees the labels, blockers and reports of those before it. */
@@ -21,10 +24,13 @@ export const features: readonly FeatureWithIo<AnyShape>[] = [
   trustWithIo,
   ownersLabels,
   policyFilesWithIo,
-  jobs,
+  overrideWithIo,
+  jobsWithIo,
   dependsOnWithIo,
   rerunsWithIo,
   checks,
+  testCommands,
+  testReport,
   semverWithIo,
   gateWithIo,
 ];

@@ -22,3 +22,12 @@ export function bullets(lines: readonly string[], most = 50): string {
     .map((line) => `- ${line}`)
     .join("\n");
 }
+
+export function testCommand(name: string): string {
+  return code(`/test ${asWord(name)}`);
+}
+
+/** A name as it has to be typed after a command. */
+export function asWord(name: string): string {
+  return /[\s,]/.test(name) ? `"${name}"` : name;
+}

@@ -1,29 +1,27 @@
 import { type Check, jobsOf, type WorkflowRun } from "../../model/checks.ts";
 import type { Blocker, Context, Feature, Wanted } from "../../model/feature.ts";
-import { provenAfter } from "../../model/history.ts";
 import type { Pull } from "../../model/thread.ts";
 import { MINUTE } from "../../model/time.ts";
 import { code, link } from "../../text/markdown.ts";
+import { isOwnCheck, jobStatuses } from "../jobs/status.ts";
+import type { JobStatus } from "../jobs/types.ts";
+import { overrideOf } from "../override/waivers.ts";
 import { isAwaitingRerun } from "../reruns/queue.ts";
 import { reruns } from "../reruns/reruns.ts";
-import { testCommand } from "../reruns/targets.ts";
 import type { Rerun } from "../reruns/types.ts";
 import { ASK_FOR_OK_TO_TEST } from "../trust/trust.ts";
+import { testCommand } from "../wording.ts";
+import { predatesBase, runOf, sameCheck } from "./results.ts";
 import { CHECKS, type Checks, isOptional, settings } from "./settings.ts";
 
 /** How long after a push GitHub gets to create the checks that the last head had. */
 export const CHECK_CREATION_TIME = 2 * MINUTE;
 
-export function runOf(pull: Pull, check: Check): WorkflowRun | undefined {
-  return pull.workflowRuns.find((run) => run.suiteId === check.checkRun?.suiteId);
-}
+export { runOf };
 
-/** A rerun keeps its run's original base, so for Actions the run's creation is what counts. */
-function predatesBase(pull: Pull, check: Check): boolean {
-  const run = runOf(pull, check);
-  const base = pull.bases.at(-1);
-  const moment = { id: run ? `run:${run.id}` : check.id, at: (run ?? check).at, isVisible: true };
-  return base !== undefined && !provenAfter(moment, base);
+interface Finding {
+  subject: { name: string };
+  blocker: Blocker;
 }
 
 function running(name: string): Blocker {
@@ -76,64 +74,91 @@ function runBlocker(pull: Pull, run: WorkflowRun, awaited: readonly Rerun[]): Bl
     : undefined;
 }
 
-function missingBlockers({ thread, settings: { required } }: Context<Checks>): Blocker[] {
-  const missing = [
+function missingChecks(context: Context<Checks>, jobs: readonly JobStatus[]): string[] {
+  const { thread, settings: own } = context;
+  const required = [
     ...thread.requiredChecks,
-    ...required.map((name) => ({ name, appId: undefined })),
-  ].filter(
+    ...own.required.map((name) => ({ name, appId: undefined })),
+  ];
+  const missing = required.filter(
     ({ name, appId }) =>
       name !== "tide" &&
       !name.startsWith("bowsprit/") &&
+      !isOwnCheck(context, { name, appId }) &&
+      !jobs.some(
+        (job) => job.isExternal && job.state === "missing" && sameCheck(job.check, name),
+      ) &&
       !thread.checks.some(
         (check) =>
-          check.name.toLowerCase() === name.toLowerCase() &&
+          sameCheck(check.name, name) &&
           (!appId || !check.checkRun || check.checkRun.appId === appId),
       ),
   );
-  return [...new Set(missing.map(({ name }) => name))].map((name) => ({
-    kind: "check-missing",
-    reason: `The required check ${code(name)} has not reported.`,
-    nextStep: "Wait for it, or push again if it never starts.",
-  }));
+  return [...new Set(missing.map(({ name }) => name))];
 }
 
-function rule(context: Context<Checks>): Wanted<Checks> {
-  const { thread: pull, state, now } = context;
+/** What others report, leaving out what is optional or overridden, and the results of external jobs. */
+function assess(context: Context<Checks>): { counted: Check[]; findings: Finding[] } {
+  const { thread: pull } = context;
   const { waiting = [], sent = [] } = context.of(reruns)?.state ?? {};
   const awaited = [...waiting, ...sent];
+  const jobs = jobStatuses(context);
   const counts = ({ name }: { name: string }): boolean =>
-    !isOptional(context, context.settings, name);
+    !isOptional(context, context.settings, name) &&
+    !overrideOf(context, name) &&
+    !jobs.some((job) => job.isExternal && sameCheck(job.check, name));
   const counted = pull.checks.filter(
     (check) => check.id !== "status:tide" && counts(check) && counts(runOf(pull, check) ?? check),
   );
   const verdicts = new Map(counted.map((check) => [check, checkBlocker(pull, check, awaited)]));
-  const runBlockers = pull.workflowRuns
+  const ofRuns = pull.workflowRuns
     .filter((run) => counts(run) && !jobsOf(run, counted).some((job) => verdicts.get(job)))
-    .map((run) => runBlocker(pull, run, awaited));
+    .map((run) => [run, runBlocker(pull, run, awaited)] as const);
+  const found = [...verdicts, ...ofRuns]
+    .flatMap(([subject, blocker]) => (blocker ? [{ subject, blocker }] : []))
+    .sort((one, other) => one.blocker.reason.localeCompare(other.blocker.reason));
+  const missing = missingChecks(context, jobs)
+    .filter((name) => !overrideOf(context, name))
+    .map((name) => ({
+      subject: { name },
+      blocker: {
+        kind: "check-missing",
+        reason: `The required check ${code(name)} has not reported.`,
+        nextStep: "Wait for it, or push again if it never starts.",
+      },
+    }));
+  return { counted, findings: [...found, ...missing] };
+}
 
+/** The names of the checks and workflows that keep the gate shut. */
+export function blockingChecks(context: Context<Checks>): string[] {
+  return [
+    ...assess(context).findings.map(({ subject }) => subject.name),
+    ...context.state.expected,
+  ];
+}
+
+function rule(context: Context<Checks>): Wanted<Checks> {
+  const { thread: pull, state, now } = context;
+  const { counted, findings } = assess(context);
   if (state.sha !== pull.head.sha)
     state.expected = [...new Set([...state.expected, ...state.names])];
   state.sha = pull.head.sha;
   state.names = counted.map(({ name }) => name);
   const expectedUntil = (pull.heads.at(-1)?.learnedAt ?? 0) + CHECK_CREATION_TIME;
   state.expected = state.expected.filter(
-    (name) => now < expectedUntil && !state.names.includes(name),
+    (name) => now < expectedUntil && !state.names.includes(name) && !overrideOf(context, name),
   );
   const expected = state.expected.map((name) => ({
     kind: "check-missing",
     reason: `${code(name)} ran on the last commit and has not started on this one.`,
     nextStep: "Wait: it gets two minutes to start.",
   }));
-
-  const found = [...verdicts.values(), ...runBlockers].filter((blocker) => blocker !== undefined);
+  const blocking = new Set(findings.map(({ subject }) => subject));
   return {
-    blockers: [
-      ...found.sort((one, other) => one.reason.localeCompare(other.reason)),
-      ...missingBlockers(context),
-      ...expected,
-    ],
+    blockers: [...findings.map(({ blocker }) => blocker), ...expected],
     wakeAt: expected.length > 0 ? expectedUntil : undefined,
-    report: { passed: counted.filter((check) => !verdicts.get(check)) },
+    report: { passed: counted.filter((check) => !blocking.has(check)) },
   };
 }
 

@@ -1,7 +1,5 @@
 import { jobsOf, type WorkflowRun } from "../../model/checks.ts";
 import type { Pull } from "../../model/thread.ts";
-import { code } from "../../text/markdown.ts";
-import { bullets } from "../wording.ts";
 import type { Rerun } from "./types.ts";
 
 /** Runs that can be started again. One that waits for approval has not run at all. */
@@ -37,18 +35,4 @@ export function findFailed(pull: Pull, counts: (name: string) => boolean): Rerun
     const jobs = failed.map((job) => job.name).filter(counts);
     return jobs.length > 0 ? [{ runId: run.id, jobs }] : [];
   });
-}
-
-export function testCommand(name: string): string {
-  return code(`/test ${/[\s,]/.test(name) ? `"${name}"` : name}`);
-}
-
-export function whatCanRun(pull: Pull): string {
-  const lines = rerunnable(pull).map((run) => {
-    const jobs = jobsOf(run, pull.checks).map((job) => testCommand(job.name));
-    return `${testCommand(run.file)}${jobs.length > 0 ? `, or one job: ${jobs.join(", ")}` : ""}`;
-  });
-  if (lines.length === 0)
-    return "No workflow has run on this commit, so there is nothing to run again.";
-  return `These can run:\n\n${bullets(["`/test all`, or `/retest` for what failed", ...lines])}`;
 }

@@ -1,0 +1,93 @@
+import { buildPath } from "../../model/builds.ts";
+import type { Check, RequiredCheck } from "../../model/checks.ts";
+import { asFeature, type Context, type PullContext } from "../../model/feature.ts";
+import type { Pull } from "../../model/thread.ts";
+import { predatesBase, sameCheck } from "../checks/results.ts";
+import { CHECKS } from "../checks/settings.ts";
+import { overrideOf, skipOf } from "../override/waivers.ts";
+import { refreshed, whyStale } from "./runs.ts";
+import type { PlannedJob } from "./select.ts";
+import { type JobRun, JOBS, type JobStatus, type Jobs } from "./types.ts";
+
+type Result = Pick<JobStatus, "state"> & Partial<JobStatus>;
+
+/** Every job on this base branch. It is right at any point of a decision, also before the rule. */
+export function jobStatuses(anyContext: PullContext): JobStatus[] {
+  const context = asFeature(anyContext, JOBS);
+  return context?.data.plan.map((job) => statusOf(context, job)) ?? [];
+}
+
+/** Whether one of the checks that Bowsprit writes for a job satisfies this requirement. */
+export function isOwnCheck(context: PullContext, { name, appId }: RequiredCheck): boolean {
+  const data = context.of(JOBS)?.data;
+  if (!data || (appId && appId !== data.appId)) return false;
+  return data.plan.some(({ entry }) => !entry.external && sameCheck(entry.name, name));
+}
+
+/** Whether the branch's rules or `checks.required` name the job's check. */
+export function isDemanded(
+  context: PullContext,
+  job: Pick<JobStatus, "check" | "isExternal">,
+): boolean {
+  const named = (context.of(CHECKS)?.settings.required ?? []).map((name) => ({ name }));
+  return [...context.thread.requiredChecks, ...named].some(
+    (required) =>
+      sameCheck(required.name, job.check) && (job.isExternal || isOwnCheck(context, required)),
+  );
+}
+
+function statusOf(context: Context<Jobs>, { entry, isAutomatic }: PlannedJob): JobStatus {
+  const { name, external, manual, optional } = entry;
+  const check = typeof external === "string" ? external : name;
+  const isExternal = external !== undefined;
+  const isRuled = isDemanded(context, { check, isExternal });
+  const isRequired = isRuled || !optional;
+  const run = context.state.runs.find(
+    ({ job, sha }) => job === name && sha === context.thread.head.sha,
+  );
+  const result = isExternal
+    ? externalResult(context.thread, check)
+    : run && ownResult(context, refreshed(context, run));
+  return {
+    name,
+    check,
+    isRequired,
+    isExternal,
+    isAutomatic,
+    state: isAutomatic || (manual && isRuled) ? "missing" : "not-needed",
+    ...result,
+    overriddenBy: overrideOf(context, check)?.by,
+    skippedBy: isRequired ? undefined : skipOf(context, result?.buildId)?.by,
+  };
+}
+
+function ownResult(context: Context<Jobs>, run: JobRun): Result {
+  const { buildsetId, buildId, baseSha, dependencies, outcome } = run;
+  const { logUrl, ...ending } = outcome ?? {};
+  const known = {
+    ...ending,
+    buildsetId,
+    buildId,
+    url: logUrl ?? context.publicUrl + buildPath(buildId),
+    testedWith: { baseSha, dependencies },
+  };
+  const staleness = whyStale(context, run);
+  if (staleness) return { ...known, state: "stale", detail: staleness };
+  if (!outcome) return { ...known, state: "running" };
+  return outcome.result === "SUCCESS"
+    ? { ...known, state: "passed", isFlaky: run.followsFailure }
+    : { ...known, state: "failed" };
+}
+
+/** A status and a check can share the name, and then both have to pass. */
+function externalResult(pull: Pull, name: string): Result | undefined {
+  const toResult = (check: Check): Result => {
+    const known = { url: check.url, finishedAt: check.completedAt ?? check.at };
+    if (check.state === "pending") return { state: "running", url: check.url };
+    return predatesBase(pull, check)
+      ? { ...known, state: "stale", detail: "The base branch was changed." }
+      : { ...known, state: check.state };
+  };
+  const results = pull.checks.filter((check) => sameCheck(check.name, name)).map(toResult);
+  return results.find(({ state }) => state !== "passed") ?? results[0];
+}
