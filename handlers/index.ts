@@ -4,6 +4,7 @@ import { handleBuilds } from "./builds.ts";
 import { handleCi } from "./ci.ts";
 import { handleComments } from "./comments.ts";
 import { handleMembership } from "./membership.ts";
+import { handleMerging } from "./merging.ts";
 import { handleRepository } from "./repository.ts";
 import { handleThreads } from "./threads.ts";
 
@@ -14,6 +15,7 @@ const handlers = [
   handleBuilds,
   handleRepository,
   handleMembership,
+  handleMerging,
 ];
 
 /** Handlers only store what a webhook says and queue a key. None of them calls GitHub. */

@@ -8,6 +8,7 @@ import { hold } from "./hold/hold.ts";
 import { jobsWithIo } from "./jobs/io.ts";
 import { lgtm } from "./lgtm/lgtm.ts";
 import { overrideWithIo } from "./override/io.ts";
+import { mergeWithIo } from "./merge/io.ts";
 import { ownersLabels } from "./owners-labels/owners-labels.ts";
 import { policyFilesWithIo } from "./policy-files/io.ts";
 import { rerunsWithIo } from "./reruns/io.ts";
@@ -33,4 +34,5 @@ export const features: readonly FeatureWithIo<AnyShape>[] = [
   testReport,
   semverWithIo,
   gateWithIo,
+  mergeWithIo,
 ];

@@ -1,0 +1,96 @@
+import type { Exit } from "../features/merge/types.ts";
+import { isRefusal } from "../github/errors.ts";
+import { commitsAhead, readCommit } from "../github/merges.ts";
+import { fullName } from "../model/thread.ts";
+import { MAX_READ_LAG } from "../model/time.ts";
+import { code, link, series } from "../text/markdown.ts";
+import { setTip } from "./branches.ts";
+import type { Stop } from "./clearance.ts";
+import type { QueueRun } from "./run.ts";
+import { absorb, resizeWindow } from "./speculation.ts";
+import { branchKey, type Item, type Member } from "./tables.ts";
+
+type Landed = Member & { landing: { onto: string; result: string } };
+
+export function hasLanded(member: Member): member is Landed {
+  return member.landing?.result !== undefined;
+}
+
+/** Ends a landing: all of the item has merged, or `stop` says why not. */
+export async function conclude(run: QueueRun, item: Item, stop: Stop | undefined): Promise<void> {
+  const landed = item.members.filter(hasLanded);
+  if (stop?.kind === "moved" && landed.length === 0) {
+    for (const member of item.members) delete member.landing;
+    delete item.delay;
+    return;
+  }
+  const warnings = new Map<Member, string>();
+  for (const member of landed) {
+    const { onto, result } = member.landing;
+    const isExact = await isOnExpectedBase(run, member);
+    if (isExact) absorb(run.row, branchKey(member), { onto, head: member.pull.sha, result });
+    if (isExact) setTip(run, branchKey(member), result);
+    else warnings.set(member, mismatchWarning(member));
+  }
+  if (!stop && item.test) resizeWindow(run.row, item, (size) => size + 1);
+  const partial = stop && landed.length > 0 ? partialWarning(item, stop) : undefined;
+  if (partial || warnings.size > 0) {
+    const pulls = item.members.map(({ ref }) => ref);
+    run.runtime.log.warn({ pulls }, partial ? "A cycle landed in part" : "Merged on another base");
+  }
+  await run.dismiss(item, (member) => ({
+    ...exitOf(member, stop),
+    announcement: [partial, warnings.get(member)].filter(Boolean).join("\n\n") || undefined,
+  }));
+}
+
+function exitOf(member: Member, stop: Stop | undefined): Exit {
+  if (hasLanded(member)) return { kind: "landed" };
+  const isRefused = stop?.member === member && (stop.kind === "refused" || stop.kind === "wait");
+  return isRefused ? { kind: "refused", reason: stop.reason } : { kind: "changed" };
+}
+
+async function isOnExpectedBase(run: QueueRun, member: Landed): Promise<boolean> {
+  const { repo, pull, method, landing } = member;
+  const github = run.github(member);
+  if (landing.result === landing.commit) return true;
+  try {
+    if (method !== "rebase") {
+      return (await readCommit(github, repo, landing.result)).parents[0]?.sha === landing.onto;
+    }
+    const [arrived, proposed] = await Promise.all([
+      commitsAhead(github, repo, landing.onto, landing.result),
+      commitsAhead(github, repo, landing.onto, pull.sha),
+    ]);
+    return arrived.ahead_by <= proposed.commits.filter(({ parents }) => parents.length < 2).length;
+  } catch (error) {
+    // A commit that was just made can be missing from a read, so that is tried again for a while.
+    if (!isRefusal(error) || run.runtime.now() - (landing.calledAt ?? 0) < MAX_READ_LAG)
+      throw error;
+    return false;
+  }
+}
+
+function mismatchWarning({ base, landing }: Landed): string {
+  return (
+    `**This PR was merged on a base that nobody checked it against.** It was meant to land on ` +
+    `${landing.onto} of ${code(base)}, but the branch moved, or the PR's base changed, between ` +
+    `Bowsprit's last read and the merge. Check that ${landing.result} works.`
+  );
+}
+
+function partialWarning({ members }: Item, { member: culprit, reason }: Stop): string {
+  const names = (some: readonly Member[]): string =>
+    series(
+      some.map(({ repo, pull }) =>
+        link(code(`${fullName(repo)}#${pull.number}`), `${repo.url}/pull/${pull.number}`),
+      ),
+    );
+  return [
+    "## ⚠️ PRs that need each other have landed only in part",
+    `- Merged: ${names(members.filter(hasLanded))}\n` +
+      `- **Not merged:** ${names(members.filter((member) => !hasLanded(member)))}`,
+    `It stopped at ${names([culprit])}. ${reason}`,
+    "The branches may be broken until the rest lands. Bowsprit merges it as soon as it can.",
+  ].join("\n\n");
+}

@@ -1,0 +1,51 @@
+import { GATE_CHECK } from "../features/gate/gate.ts";
+import { type Candidate, MERGE, type Merge } from "../features/merge/types.ts";
+import type { Blocker } from "../model/feature.ts";
+import type { Pull, ThreadRef } from "../model/thread.ts";
+import { readStored } from "../reconcile/read/stored.ts";
+import { judge } from "../reconcile/run.ts";
+import type { Runtime } from "../reconcile/runtime.ts";
+
+export interface FinalRead {
+  pull: Pull;
+  blockers: Blocker[];
+  isLagging: boolean;
+  /** False in shadow mode, and when the gate is off. */
+  mayAct: boolean;
+  /** Set only if it may merge now. */
+  candidate: Candidate | undefined;
+  /** The branch requires the gate check, which is not green on GitHub yet. */
+  awaitsGateCheck: boolean;
+}
+
+export function requiresGate({ requiredChecks }: Pull): boolean {
+  return requiredChecks.some(({ name }) => name === GATE_CHECK);
+}
+
+/** Decides from a new read, with no caches and with all that waits in the inbox. */
+export async function readFinally(
+  runtime: Runtime,
+  ref: ThreadRef,
+): Promise<FinalRead | undefined> {
+  const stored = await readStored(runtime.store, ref);
+  const judgement = stored && (await judge(runtime, stored, { isFinal: true }));
+  const pull = judgement?.situation.snapshot.thread;
+  if (!judgement || pull?.kind !== "pull") return undefined;
+  const { snapshot, read, record, config } = judgement.situation;
+  const { blockers, reports } = judgement.decision;
+  const report = reports[MERGE.name] as Merge["report"] | undefined;
+  const isLagging = snapshot.lag !== "none";
+  // The gate check finishes only to turn green.
+  const isGateGreen = [
+    record.written.checks[`${pull.head.sha} ${GATE_CHECK}`]?.value,
+    read.ownChecks.findLast(({ name }) => name === GATE_CHECK),
+  ].some((check) => check?.isFinished);
+  return {
+    pull,
+    blockers,
+    isLagging,
+    mayAct: !snapshot.isShadow && config.features.some(({ name }) => name === "gate"),
+    candidate: isLagging || blockers.length > 0 ? undefined : report?.candidate,
+    awaitsGateCheck: requiresGate(pull) && !isGateGreen,
+  };
+}

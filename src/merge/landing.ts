@@ -1,0 +1,183 @@
+import { GitHubError, isRefusal } from "../github/errors.ts";
+import { mergePull, moveBranch } from "../github/merges.ts";
+import type { Pull } from "../model/thread.ts";
+import { MAX_READ_LAG } from "../model/time.ts";
+import { code } from "../text/markdown.ts";
+import { isFormerTip, noteMove, setTip, withBranchesLocked } from "./branches.ts";
+import { type Clearance, clear, LAGGING, type Stop } from "./clearance.ts";
+import { conclude, hasLanded } from "./conclusion.ts";
+import { buildMergeCommit, mayFastForward, noteRefusal, vouchFor } from "./fast-forward.ts";
+import { requiresGate } from "./final-read.ts";
+import type { QueueRun } from "./run.ts";
+import { branchKey, type Item, type Landing, type Member } from "./tables.ts";
+
+/** Merges the item's members back to back. Returns false if it has to wait. */
+export async function land(run: QueueRun, item: Item): Promise<boolean> {
+  const [first] = item.members as [Member];
+  const locked = await withBranchesLocked(run, item, async () => ({
+    stop: await mergeMembers(run, item).catch((error: unknown) => toStop(first, error)),
+  }));
+  const stop: Stop | undefined = locked
+    ? locked.stop
+    : { kind: "wait", reason: "Another queue is merging into this branch.", member: first };
+  // A call whose answer was lost may have merged it, and reads can take a while to show that.
+  const isInDoubt = item.members.some(
+    ({ landing }) =>
+      landing?.calledAt !== undefined &&
+      !landing.result &&
+      run.runtime.now() - landing.calledAt < MAX_READ_LAG,
+  );
+  if (stop && (stop.kind === "wait" || isInDoubt)) {
+    if (run.delay(item, stop.reason) || isInDoubt) return false;
+  }
+  await conclude(run, item, stop);
+  return true;
+}
+
+export function toStop(member: Member, error: unknown): Stop {
+  if (!(error instanceof GitHubError)) throw error;
+  return error.isRefusal
+    ? { kind: "refused", reason: `GitHub refused: ${code(error.message)}`, member }
+    : { kind: "wait", reason: `GitHub is failing: ${code(error.message)}`, member };
+}
+
+async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined> {
+  const pending = item.members.filter((member) => !hasLanded(member));
+  // Built first, so that the last read is as close to the merge as it can be.
+  for (const member of pending.filter((one) => isNextOnBranch(item, one))) {
+    const tip = expectedTip(item, member);
+    if (tip) await prepare(run, member, tip);
+  }
+  const isResumed = item.members.some(({ landing }) => landing?.calledAt !== undefined);
+  const clearances = await Promise.all(pending.map((member) => clear(run, member, isResumed)));
+  for (const clearance of clearances) await recognise(run, clearance);
+
+  const cleared: { member: Member; pull: Pull }[] = [];
+  for (const clearance of clearances.filter(({ member }) => !hasLanded(member))) {
+    const { member } = clearance;
+    if (!("pull" in clearance)) return clearance;
+    if (clearance.kind === "merged") return { kind: "changed", reason: "It is merged.", member };
+    const stop = await checkBase(run, item, member, clearance.pull);
+    if (stop) return stop;
+    cleared.push(clearance);
+  }
+  for (const { member, pull } of cleared) {
+    const landing = await prepare(run, member, expectedTip(item, member) ?? pull.base.tip);
+    const stop = await call(run, member, landing, pull);
+    if (stop) return stop;
+  }
+  return undefined;
+}
+
+function earlierOnBranch({ members }: Item, member: Member): Member[] {
+  const earlier = members.slice(0, members.indexOf(member));
+  return earlier.filter((other) => branchKey(other) === branchKey(member));
+}
+
+function isNextOnBranch(item: Item, member: Member): boolean {
+  return earlierOnBranch(item, member).every(hasLanded);
+}
+
+/** Undefined where any tip will do, as nothing was tested on a particular one. */
+function expectedTip(item: Item, member: Member): string | undefined {
+  const tested = item.test?.checkouts.find(({ branch }) => branch === branchKey(member));
+  return earlierOnBranch(item, member).at(-1)?.landing?.result ?? tested?.tip;
+}
+
+async function prepare(run: QueueRun, member: Member, onto: string): Promise<Landing> {
+  const known = member.landing;
+  if (known?.onto === onto) return known;
+  const commit = (await mayFastForward(run, member))
+    ? await buildMergeCommit(run, member, onto)
+    : undefined;
+  member.landing = { onto, commit, calledAt: known?.calledAt };
+  return member.landing;
+}
+
+/** Finds the merge that an earlier call made without the App hearing of it. */
+async function recognise(run: QueueRun, clearance: Clearance): Promise<void> {
+  const { member } = clearance;
+  const { landing } = member;
+  if (landing?.calledAt === undefined || !("pull" in clearance)) return;
+  const { merged, base } = clearance.pull;
+  const isOwn = merged?.by === (await run.runtime.app.login());
+  const result = base.tip === landing.commit ? base.tip : isOwn ? merged?.sha : undefined;
+  if (result) await noteLanded(run, member, landing, result);
+}
+
+async function checkBase(
+  run: QueueRun,
+  item: Item,
+  member: Member,
+  { base, mergeability }: Pull,
+): Promise<Stop | undefined> {
+  if (await isFormerTip(run.runtime, branchKey(member), base.tip)) {
+    return { kind: "wait", reason: LAGGING, member };
+  }
+  if (item.test && isNextOnBranch(item, member) && base.tip !== expectedTip(item, member)) {
+    setTip(run, branchKey(member), base.tip);
+    return { kind: "moved", reason: `${code(base.ref)} has moved since it was tested.`, member };
+  }
+  // A merge commit that could be built proves that there is no conflict.
+  if (mergeability === "unknown" && !member.landing?.commit) {
+    return { kind: "wait", reason: "GitHub is still looking for conflicts.", member };
+  }
+  return undefined;
+}
+
+async function call(
+  run: QueueRun,
+  member: Member,
+  landing: Landing,
+  pull: Pull,
+): Promise<Stop | undefined> {
+  const { repo, base, method } = member;
+  const { commit, calledAt: earlierCall } = landing;
+  const github = run.github(member);
+  if (commit && requiresGate(pull)) await vouchFor(run, member, commit);
+  landing.calledAt = run.runtime.now();
+  await run.save();
+  try {
+    if (commit) await moveBranch(github, repo, base, { sha: commit, force: false });
+    const result = commit ?? (await mergePull(github, repo, member.pull, method));
+    await noteLanded(run, member, landing, result);
+    return undefined;
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    landing.calledAt = earlierCall;
+    return explainRefusal(run, member, landing, error);
+  }
+}
+
+async function explainRefusal(
+  run: QueueRun,
+  member: Member,
+  landing: Landing,
+  error: GitHubError,
+): Promise<Stop> {
+  const stop = toStop(member, error);
+  if (landing.commit && /fast.forward/i.test(error.message)) {
+    await noteMove(run.runtime, branchKey(member), { before: landing.onto });
+    return { ...stop, kind: "wait" };
+  }
+  if (landing.commit) {
+    await noteRefusal(run, member, error.message);
+    delete landing.commit;
+    return { ...stop, kind: "wait" };
+  }
+  if (/base branch was modified/i.test(error.message)) return { ...stop, kind: "wait" };
+  return error.status === 409 ? { ...stop, kind: "changed" } : stop;
+}
+
+async function noteLanded(
+  run: QueueRun,
+  member: Member,
+  landing: Landing,
+  result: string,
+): Promise<void> {
+  landing.result = result;
+  await Promise.all([
+    run.save(),
+    noteMove(run.runtime, branchKey(member), { before: landing.onto }),
+  ]);
+}
