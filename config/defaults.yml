@@ -47,3 +47,14 @@ semver:
   maxBump: {}
 gate:
   enabled: true
+merge:
+  enabled: true
+  mode: 'off'
+  method: merge
+  withoutChecks: false
+  maxResultAgeHours: 24
+  window:
+    start: 20
+    floor: 3
+    ceiling: 50
+  priority: []
