@@ -39,7 +39,7 @@ export function handleCi(probot: Probot, runtime: Runtime): void {
   });
 
   probot.on("status", async (context) => {
-    const { sha, context: name, state, target_url, created_at } = context.payload;
+    const { id, sha, context: name, state, target_url, created_at } = context.payload;
     const check: Check = {
       id: `status:${name.toLowerCase()}`,
       name,
@@ -47,6 +47,7 @@ export function handleCi(probot: Probot, runtime: Runtime): void {
       state: statusState(state),
       url: target_url ?? undefined,
       at: Date.parse(created_at),
+      serial: Number(id),
     };
     await report(context, sha, { checks: [check] });
   });

@@ -39,7 +39,8 @@ export class ConfigReader {
     const usable = current ?? (lastValid.length > 0 ? this.parse(lastValid).settings : undefined);
     const settings = usable ?? this.parse([]).settings ?? {};
     return {
-      settings,
+      // A typo must not end shadow mode.
+      settings: !current && files.some(asksForShadow) ? { ...settings, shadow: true } : settings,
       features: this.#features.filter(({ name }) => {
         const section = settings[name];
         return !isMapping(section) || section.enabled !== false;
@@ -59,4 +60,8 @@ export class ConfigReader {
     const { data, error } = this.#schema.safeParse(merged, { error: listKnownKeys });
     return { settings: data, problems: error ? locateIssues(error.issues, layers, merged) : [] };
   }
+}
+
+function asksForShadow({ text }: ConfigFile): boolean {
+  return typeof text === "string" && /^\s*shadow:\s*true\b/im.test(text);
 }

@@ -31,3 +31,20 @@ export async function approveRun(github: GitHub, repo: RepoName, id: number): Pr
     id,
   });
 }
+
+/** By run id, for a server whose GraphQL does not tell them. */
+export async function readRunAttempts(
+  github: GitHub,
+  repo: RepoName,
+  sha: string,
+): Promise<Map<number, number>> {
+  const attempts = new Map<number, number>();
+  const pages = github.pages<{ workflow_runs: { id: number; run_attempt: number }[] }>(
+    "GET /repos/{owner}/{repo}/actions/runs",
+    { ...repoParameters(repo), head_sha: sha },
+  );
+  for await (const page of pages) {
+    for (const run of page.workflow_runs) attempts.set(run.id, run.run_attempt);
+  }
+  return attempts;
+}

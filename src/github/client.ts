@@ -35,12 +35,15 @@ const REQUEST_TIMEOUT = 30 * SECOND;
 /** GitHub allows 100, across all of the App's processes. */
 const MAX_CONCURRENT_REQUESTS = 50;
 const READ_ATTEMPTS = 3;
+/** Enterprise Server lacks these, and fails a whole query for one. They are left out once it has. */
+const NEWER_FIELDS = ["runAttempt"];
 
 /** Requests as one installation. It repeats only reads, and never sleeps. */
 export class GitHub {
   readonly #options: ClientOptions;
   readonly #limit = pLimit(MAX_CONCURRENT_REQUESTS);
   readonly #pausedUntil = { rest: 0, graphql: 0 };
+  readonly #unknownFields = new Set<string>();
   #octokit: ProbotOctokit;
 
   constructor(options: ClientOptions) {
@@ -72,7 +75,15 @@ export class GitHub {
   /** A null beside an error means unknown, so any error fails the read, except `NOT_FOUND`. */
   query<Data>(query: string, variables: Parameters = {}): Promise<Data> {
     return repeatRead(async () => {
-      const { data, errors = [] } = await this.graphql<Data>(query, variables);
+      const supported = [...this.#unknownFields].reduce(
+        (text, field) => text.replaceAll(field, ""),
+        query,
+      );
+      const { data, errors = [] } = await this.graphql<Data>(supported, variables);
+      for (const field of NEWER_FIELDS) {
+        if (!data && errors.some(({ message }) => message.includes(field)))
+          this.#unknownFields.add(field);
+      }
       const problem = errors.find(({ type }) => type !== "NOT_FOUND");
       if (data && !problem) return data;
       const { type, message } = problem ?? errors[0] ?? { message: "GraphQL gave no data" };

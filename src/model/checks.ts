@@ -11,6 +11,8 @@ export interface Check {
   /** When it started, or for a status when it was posted. */
   at: number;
   completedAt?: number;
+  /** Orders the statuses of one second. Only webhooks tell it. */
+  serial?: number;
   /** Absent for a status. In Actions, a check run's id is also its job's id. */
   checkRun?: { id: number; appId: number; suiteId: number };
 }
@@ -75,7 +77,8 @@ export function latestResults(sha: string, ...sources: CheckResults[]): CheckRes
       .flatMap((source) => source.checks)
       .filter((check) => check.sha === sha && !supersededSuites.has(check.checkRun?.suiteId ?? 0)),
     ({ id, name, checkRun }) => (checkRun ? `${checkRun.suiteId} ${name}` : id),
-    ({ at, state, checkRun }) => (checkRun ? [checkRun.id, PROGRESS[state]] : [at]),
+    ({ at, state, serial = 0, checkRun }) =>
+      checkRun ? [checkRun.id, PROGRESS[state]] : [at, serial],
   );
   return { checks, workflowRuns };
 }

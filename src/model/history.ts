@@ -1,5 +1,5 @@
 import type { Login } from "./people.ts";
-import { MAX_READ_LAG, SECOND } from "./time.ts";
+import { MAX_READ_LAG, MINUTE, SECOND } from "./time.ts";
 
 /** One report that a pull request's head commit, or its base branch, became `value`. */
 export interface Move {
@@ -30,6 +30,8 @@ export interface Moment {
   isVisible: boolean;
 }
 
+/** Going back to an earlier value shows in the timeline, so a signed move is believed for long. */
+const MAX_PUSH_LAG = 10 * MINUTE;
 const SAME_MOVE_WITHIN = 10 * SECOND;
 
 function isTimed(transition: Transition): boolean {
@@ -84,7 +86,8 @@ export function withReading(
     const seenWith = last.seenWith ?? shown.filter(({ at }) => at >= last.at).map(({ id }) => id);
     return history.with(-1, { ...last, seenWith });
   }
-  if (last && now - last.learnedAt < MAX_READ_LAG) {
+  const patience = last?.reports.webhook ? MAX_PUSH_LAG : MAX_READ_LAG;
+  if (last && now - last.learnedAt < patience) {
     const isOld = history.some((known) => known.value === value || known.before === value);
     if (isOld || updatedAt < last.at) return undefined;
   }

@@ -2,7 +2,11 @@ import type { CheckResults } from "./checks.ts";
 import type { Stamp } from "./events.ts";
 import type { Transition } from "./history.ts";
 import type { Login } from "./people.ts";
+import { DAY } from "./time.ts";
 import type { Label, Write } from "./writes.ts";
+
+/** A closed thread's record expires. Nothing that old starts anything, so no command runs twice. */
+export const CLOSED_RECORD_TTL = 365 * DAY;
 
 export interface OwnComment {
   nodeId: string;

@@ -5,6 +5,7 @@ import { GitHubApp } from "../../src/github/app.ts";
 import { compare } from "../../src/github/diff.ts";
 import { GitHubError, RateLimited } from "../../src/github/errors.ts";
 import { readFiles, readTree } from "../../src/github/git-data.ts";
+import { readCommitResults } from "../../src/github/thread/results.ts";
 import { sendWrites } from "../../src/github/writes.ts";
 
 const HOST = "http://127.0.0.1:9";
@@ -46,6 +47,26 @@ test.each([
     .reply(200, { data: { ok: 2 } });
   expect(await github.rest("GET /meta")).toEqual({ ok: 1 });
   expect(await github.query("{ ok }")).toEqual({ ok: 2 });
+});
+
+test("a field that Enterprise Server lacks is left out, and asked for over REST", async () => {
+  const { api, github } = connect();
+  const page = (nodes) => ({ nodes, pageInfo: { hasNextPage: false } });
+  const workflowRun = { databaseId: 5, event: "push", workflow: { name: "CI" } };
+  const object = { oid: "abc", checkSuites: page([{ status: "QUEUED", workflowRun }]) };
+  api
+    .post("/graphql")
+    .reply(200, {
+      errors: [{ message: "Field 'runAttempt' doesn't exist on type 'WorkflowRun'" }],
+    });
+  api
+    .post("/graphql", ({ query }) => !query.includes("runAttempt"))
+    .reply(200, { data: { repository: { object } } });
+  api
+    .get(/actions\/runs\?.*head_sha=abc/)
+    .reply(200, { workflow_runs: [{ id: 5, run_attempt: 3 }] });
+  const { workflowRuns } = await readCommitResults(github, repo, { sha: "abc", appId: 7 });
+  expect(workflowRuns).toMatchObject([{ id: 5, attempt: 3 }]);
 });
 
 test("follows the Link header through every page", async () => {

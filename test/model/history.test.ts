@@ -64,7 +64,7 @@ test("a late webhook dates a head that a read revealed", () => {
 test("a read that shows an earlier head is behind, until it has done so for too long", () => {
   const history = told(opened, push("A", "B", 5));
   expect(read(history, "A", [])).toBeUndefined();
-  expect(read(history, "A", [], 31_000)?.at(-1).value).toBe("A");
+  expect(read(history, "A", [], 601_000)?.at(-1).value).toBe("A");
 });
 
 test("with webhooks lost, repeated and reordered, a comment is never tied to the wrong head", () => {

@@ -43,28 +43,31 @@ function holdsIn({ words }: Hold["state"]): Word[] {
   return words.filter(({ reason }) => reason !== undefined);
 }
 
-function run({ people, thread, state }: Context<Hold>, command: Invocation): Outcome<Hold> {
-  const isTrusted = people.isTrusted(command.by);
-  if (!isTrusted && command.by !== thread.author) {
+function lift({ people, state }: Context<Hold>, stamp: Stamp): Outcome<Hold> {
+  const holders = holdsIn(state).map(({ by }) => by);
+  if (people.isTrusted(stamp.by)) liftAll(state, stamp);
+  else if (holders.length > 0 && !holders.includes(stamp.by)) {
+    return refuse(`The hold is by ${named(holders)}. Only ${TRUSTED.toLowerCase()} can lift it.`);
+  } else state.words = withLastWord(state.words, { ...stampOf(stamp), reason: undefined });
+  return DONE;
+}
+
+function run(context: Context<Hold>, command: Invocation): Outcome<Hold> {
+  if (!context.people.isTrusted(command.by) && command.by !== context.thread.author) {
     return refuse(`Only ${TRUSTED.toLowerCase()}, and the author, can set or lift a hold.`);
   }
-  if (!isCancel(command)) set(state, command, command.rest.replace(/^[\s.:,]+/, ""));
-  else if (isTrusted) liftAll(state, command);
-  else {
-    const holders = holdsIn(state).map(({ by }) => by);
-    if (holders.length > 0 && !holders.includes(command.by)) {
-      return refuse(`The hold is by ${named(holders)}. Only ${TRUSTED.toLowerCase()} can lift it.`);
-    }
-    state.words = withLastWord(state.words, { ...stampOf(command), reason: undefined });
-  }
+  if (isCancel(command)) return lift(context, command);
+  set(context.state, command, command.rest.replace(/^[\s.:,]+/, ""));
   return DONE;
 }
 
 /** GitHub lets only collaborators and installed Apps change labels. */
-function onEvent({ state }: Context<Hold>, event: Placed): Outcome<Hold> | undefined {
+function onEvent(context: Context<Hold>, event: Placed): Outcome<Hold> | undefined {
   if (event.kind !== "label" || !sameLabel(event.name, HOLD.name)) return undefined;
-  if (event.present) set(state, event, "");
-  else liftAll(state, event);
+  if (event.present) set(context.state, event, "");
+  // In the past, it was an earlier bot that removed the label for those who lifted a hold.
+  else if (event.isHistoric) liftAll(context.state, event);
+  else return lift(context, event);
   return DONE;
 }
 

@@ -8,6 +8,7 @@ import {
   workflowRunState,
 } from "../../model/checks.ts";
 import type { OwnCheck } from "../../model/record.ts";
+import { readRunAttempts } from "../actions.ts";
 import type { GitHub } from "../client.ts";
 import { allNodes, NEXT_PAGE, type Page } from "../graphql.ts";
 import { queryRepository, type RepoName } from "../repository.ts";
@@ -41,7 +42,7 @@ interface SuiteNode {
   workflowRun: {
     databaseId: number;
     event: string;
-    runAttempt: number;
+    runAttempt?: number;
     url: string;
     createdAt: string;
     file: { path: string } | null;
@@ -104,11 +105,13 @@ export async function readCommitResults(
       commit.checkSuites,
     ),
   ]);
+  const lacksAttempts = suites.some(({ workflowRun }) => workflowRun && !workflowRun.runAttempt);
+  const attempts = lacksAttempts ? await readRunAttempts(github, repo, sha) : undefined;
   const isOwn = (node: StatusNode | CheckRunNode): node is CheckRunNode =>
     node.__typename === "CheckRun" && node.checkSuite.app?.databaseId === appId;
   return {
     checks: contexts.filter((node): boolean => !isOwn(node)).map((node) => toCheck(node, sha)),
-    workflowRuns: suites.flatMap((suite) => toWorkflowRun(suite, sha)),
+    workflowRuns: suites.flatMap((suite) => toWorkflowRun(suite, sha, attempts)),
     ownChecks: contexts
       .filter(isOwn)
       .toSorted((one, other) => one.databaseId - other.databaseId)
@@ -146,7 +149,11 @@ function toCheck(node: StatusNode | CheckRunNode, sha: string): Check {
   };
 }
 
-function toWorkflowRun(suite: SuiteNode, sha: string): WorkflowRun[] {
+function toWorkflowRun(
+  suite: SuiteNode,
+  sha: string,
+  attempts?: Map<number, number>,
+): WorkflowRun[] {
   const run = suite.workflowRun;
   if (!run) return [];
   return [
@@ -157,7 +164,7 @@ function toWorkflowRun(suite: SuiteNode, sha: string): WorkflowRun[] {
       name: run.workflow.name,
       file: posix.basename(run.file?.path ?? run.workflow.name),
       event: run.event,
-      attempt: run.runAttempt,
+      attempt: run.runAttempt ?? attempts?.get(run.databaseId) ?? 1,
       state: workflowRunState(suite.status, suite.conclusion),
       url: run.url,
       at: Date.parse(run.createdAt),

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { sendWrites, type WriteResult } from "../../github/writes.ts";
 import type { Decision } from "../../model/decision.ts";
+import { CLOSED_RECORD_TTL } from "../../model/record.ts";
 import { SECOND } from "../../model/time.ts";
 import { type Change, put, remove, requireRow } from "../../storage/store.ts";
 import type { Saved } from "../feature-io.ts";
@@ -139,10 +140,11 @@ async function commit(
   const { stored, record, read, intake } = situation;
   const key = threadKey(stored.ref);
   const version = randomUUID();
+  const ttlMs = read.thread.state === "open" ? undefined : CLOSED_RECORD_TTL;
   const isStored = await store.write([
     requireRow(versions, key, stored.version),
-    put(versions, key, version),
-    put(records, key, record),
+    put(versions, key, version, ttlMs),
+    put(records, key, record, ttlMs),
     ...changes,
   ]);
   if (!isStored) throw new Error("Another run of this thread came first");

@@ -4,6 +4,7 @@ import { DAY } from "../../model/time.ts";
 import { type Change, put, remove, sortable } from "../../storage/store.ts";
 import type { FeatureWithIo, Saved } from "../feature-io.ts";
 import { ioContext, type Situation } from "../read/snapshot.ts";
+import { factsOf } from "../read/stored.ts";
 import type { Runtime } from "../runtime.ts";
 import { auditTrail, inbox, openPulls, pullsWithBase, pullsWithHead } from "../tables.ts";
 
@@ -46,7 +47,7 @@ export async function collectSaved(
 /** Keeps the summary and the indexes by head and base, and tells twins when it changes. */
 async function indexPull(
   { store }: Runtime,
-  { stored, snapshot, config }: Situation,
+  { stored, intake, snapshot, config }: Situation,
   decision: Decision,
 ): Promise<Saved> {
   const { thread: pull } = snapshot;
@@ -73,7 +74,9 @@ async function indexPull(
     remove(pullsWithHead(repoId, head), id),
     remove(pullsWithBase(repoId, base), id),
   ]);
+  const passed = factsOf(intake.consumed, "head").map(({ move }) => move.value);
   changes.push(
+    ...passed.map((head) => remove(pullsWithHead(repoId, head), id)),
     ...(isOpen
       ? [
           put(openPulls(repoId), id, summary),

@@ -1,7 +1,8 @@
 import { parseCommands } from "../../commands/parse.ts";
 import type { ThreadAnswer } from "../../github/thread/read.ts";
-import { commentSerial, type ThreadEvent } from "../../model/events.ts";
+import { commentSerial, type LabelChange, type ThreadEvent } from "../../model/events.ts";
 import type { Fact } from "../../model/inbox.ts";
+import { CLOSED_RECORD_TTL } from "../../model/record.ts";
 import { sameLabel } from "../../model/thread.ts";
 import { MAX_READ_LAG, MINUTE, SECOND } from "../../model/time.ts";
 import { type Delivery, factsOf, type Stored } from "./stored.ts";
@@ -36,7 +37,10 @@ export function findNewEvents(stored: Stored, answer: ThreadAnswer, now: number)
   const found = new Map<string, Pick<NewEvent, "event" | "delivery">>();
   for (const delivery of stored.inbox) {
     for (const { event } of factsOf([delivery], "event")) {
-      if (!found.has(event.id)) found.set(event.id, { event, delivery });
+      // A review's webhook can come after its dismissal, when nothing is left to withdraw it.
+      const isDismissed = event.kind === "review" && visible.has(`dismissed-${event.id}`);
+      const signed = isDismissed ? { ...event, verdict: undefined } : event;
+      if (!found.has(event.id)) found.set(event.id, { event: signed, delivery });
     }
   }
   for (const event of visible.values()) {
@@ -45,7 +49,8 @@ export function findNewEvents(stored: Stored, answer: ThreadAnswer, now: number)
 
   const handled = new Set(stored.record.handled);
   const events = [...found.values()].flatMap(({ event, delivery }): NewEvent[] => {
-    const isHistoric = event.at < stored.repo.firstSeenAt - (delivery ? FIRST_DELIVERY_DELAY : 0);
+    const seenSince = stored.repo.firstSeenAt - (delivery ? FIRST_DELIVERY_DELAY : 0);
+    const isHistoric = event.at < Math.max(seenSince, now - CLOSED_RECORD_TTL);
     if (handled.has(event.id) || handled.has(handledId({ event, isHistoric }))) return [];
     if (!asksForSomething(event)) return [];
     const isVisible = visible.has(event.id);
@@ -57,7 +62,7 @@ export function findNewEvents(stored: Stored, answer: ThreadAnswer, now: number)
       isRecent(delivery, now);
     return [{ event, delivery, isVisible, isHistoric, isAhead }];
   });
-  return inOrder(events, now);
+  return inOrder(events, stored.inbox, now);
 }
 
 function asksForSomething(event: ThreadEvent): boolean {
@@ -68,14 +73,37 @@ function isRecent(delivery: Delivery | undefined, now: number): boolean {
   return delivery !== undefined && now - delivery.receivedAt < MAX_READ_LAG;
 }
 
+/** An event that can only block goes last in its second when no webhook places it, and others first. */
+function arrivalOf({ event, delivery }: NewEvent, inbox: readonly Delivery[], now: number): number {
+  if (event.kind === "description") return 0;
+  if (event.kind === "dismissal") return now + 1;
+  const told =
+    delivery ??
+    inbox.find((entry) =>
+      factsOf([entry], "label").some(({ change }) => isSameChange(event, change)),
+    );
+  const loosens =
+    event.kind === "label" ? !event.present : "verdict" in event && event.verdict === "approve";
+  return told?.receivedAt ?? (loosens ? 1 : now);
+}
+
+function isSameChange(
+  event: ThreadEvent,
+  { name, present, by, at }: Omit<LabelChange, "kind" | "id">,
+): boolean {
+  return (
+    event.kind === "label" &&
+    sameLabel(event.name, name) &&
+    event.present === present &&
+    event.by === by &&
+    event.at >= at - PAYLOAD_TIME_TOLERANCE
+  );
+}
+
 /** Within one second, events of a kind follow their ids, and kinds follow their webhooks. */
-function inOrder(events: readonly NewEvent[], now: number): NewEvent[] {
-  const arrival = ({ event, delivery }: NewEvent): number =>
-    event.kind === "description"
-      ? 0
-      : event.kind === "dismissal"
-        ? now + 1
-        : (delivery?.receivedAt ?? now);
+function inOrder(events: readonly NewEvent[], inbox: readonly Delivery[], now: number): NewEvent[] {
+  const arrivals = new Map(events.map((event) => [event, arrivalOf(event, inbox, now)]));
+  const arrival = (event: NewEvent): number => arrivals.get(event) ?? now;
   const serial = ({ event }: NewEvent): number => Number(/^\w+:(\d+)$/.exec(event.id)?.[1] ?? 0);
   const byTime = events.toSorted(
     (one, other) => one.event.at - other.event.at || arrival(one) - arrival(other),
@@ -97,15 +125,7 @@ export function findUnshownChanges(stored: Stored, answer: ThreadAnswer, now: nu
   const changes = factsOf(stored.inbox, "changed");
   const isShown = (fact: Fact): boolean => {
     if (fact.kind === "label") {
-      const { name, present, by, at } = fact.change;
-      return conversation.events.some(
-        (event) =>
-          event.kind === "label" &&
-          sameLabel(event.name, name) &&
-          event.present === present &&
-          event.by === by &&
-          event.at >= at - PAYLOAD_TIME_TOLERANCE,
-      );
+      return conversation.events.some((event) => isSameChange(event, fact.change));
     }
     if (fact.kind !== "changed" || thread.updatedAt > fact.at) return true;
     // A later change in the same second may have replaced this one.

@@ -57,10 +57,8 @@ async function buildIndex(access: RepoAccess, base: BarePull["base"]): Promise<P
     earlier && (await leavesPolicyAlone(access, earlier.tip, base.tip))
       ? earlier.files
       : (await readTree(github, repo, base.tip))
-          .filter(
-            ({ type, mode, path }) => type === "blob" && mode !== SYMLINK && isPolicyFile(path),
-          )
-          .map(({ path, sha }): [string, string] => [path, sha]);
+          .filter(({ type, path }) => type === "blob" && isPolicyFile(path))
+          .map(({ path, mode, sha }): [string, string] => [path, mode === SYMLINK ? SYMLINK : sha]);
   await store.write([put(indexedTips(repo.id), base.ref, { tip: base.tip, files }, 30 * DAY)]);
   return new Map(files);
 }
@@ -80,7 +78,10 @@ export function governingFiles(
   paths: readonly string[],
 ): { files: [path: string, blob: string][]; hasOwners: boolean; digest: string } {
   const above = ownersFilesAbove(paths);
-  const files = [...index].filter(([path]) => above.has(path) || ROOT_FILES.includes(path));
+  // As in Prow a link grants nothing, but it does show that the repository goes by OWNERS.
+  const files = [...index].filter(
+    ([path, blob]) => blob !== SYMLINK && (above.has(path) || ROOT_FILES.includes(path)),
+  );
   const hasOwners = [...index.keys()].some((path) => path.endsWith("OWNERS"));
   return { files, hasOwners, digest: digest([files, hasOwners]) };
 }
