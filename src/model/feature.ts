@@ -181,6 +181,8 @@ export interface Feature<Own extends Shape> extends FeatureKey<Own> {
   runsOn: "open pull requests" | "pull requests" | "issues and pull requests";
   /** Set if its rule is right even while a read shows an earlier head or base. */
   runsOnStaleBranch?: boolean;
+  /** Set if a hold or a withdrawal on a closed pull request has to count once it is reopened. */
+  remembersWhileClosed?: boolean;
   settings: z.ZodType<Own["settings"]>;
   initialState?(): Own["state"];
   commands?: readonly Command<Own>[];

@@ -78,9 +78,10 @@ export interface Reading {
 
 /** Ends the history in what a read shows, or returns undefined if that read is behind it. */
 export function withReading(
-  history: readonly Transition[],
+  told: readonly Transition[],
   { value, updatedAt, now, shown }: Reading,
 ): Transition[] | undefined {
+  const history = withLatest(told, value);
   const last = history.at(-1);
   if (last?.value === value) {
     const seenWith = last.seenWith ?? shown.filter(({ at }) => at >= last.at).map(({ id }) => id);
@@ -94,6 +95,16 @@ export function withReading(
   const at = Math.max(updatedAt, last?.at ?? 0, ...shown.map((moment) => moment.at));
   const seenWith = shown.map(({ id }) => id);
   return [...history, { value, at, reports: {}, learnedAt: now, seenWith }];
+}
+
+/** Moves of one second can arrive in any order. The one that nothing followed was the last. */
+function withLatest(history: readonly Transition[], value: string): readonly Transition[] {
+  const ties = history.filter(({ at }) => at === history.at(-1)?.at);
+  const count = (key: "value" | "before"): number =>
+    ties.filter((tie) => tie[key] === value).length;
+  const latest = ties.findLast((tie) => tie.value === value && !tie.isOpening);
+  if (!latest || count("value") <= count("before")) return history;
+  return [...history.filter((transition) => transition !== latest), latest];
 }
 
 /** Two proofs count: a later second, or a read that showed the transition without the moment. */

@@ -6,6 +6,7 @@ import { remove } from "../storage/store.ts";
 import { apply } from "./apply/apply.ts";
 import { decide } from "./decide/decide.ts";
 import { freshRead, reusableRead } from "./read/answer.ts";
+import { disputedStatuses } from "./read/record.ts";
 import { assemble, type Situation } from "./read/snapshot.ts";
 import { readStored, type Stored } from "./read/stored.ts";
 import type { Runtime } from "./runtime.ts";
@@ -36,6 +37,21 @@ async function judgeFromLastRead(runtime: Runtime, stored: Stored): Promise<Judg
   return judgement?.decision.blockers.length || !hasNews ? judgement : undefined;
 }
 
+/** What cannot be decided must not leave an open gate behind: it may have been a hold. */
+async function judgeOrShutGate(runtime: Runtime, stored: Stored): Promise<Judgement | undefined> {
+  const read = await freshRead(runtime, stored);
+  if (!read) return undefined;
+  try {
+    return decided(await assemble(runtime, stored, read));
+  } catch (error) {
+    const { situation, decision } = decided(
+      await assemble(runtime, stored, read, { isGateOnly: true }),
+    );
+    await apply(runtime, situation, decision);
+    throw error;
+  }
+}
+
 function decided(situation: Situation): Judgement {
   return { situation, decision: decide(situation.snapshot, situation.config) };
 }
@@ -44,13 +60,15 @@ function decided(situation: Situation): Judgement {
 export async function reconcile(runtime: Runtime, ref: ThreadRef): Promise<RunOutcome> {
   const stored = await readStored(runtime.store, ref);
   if (!stored) return { kind: "done" };
-  const judgement = (await judgeFromLastRead(runtime, stored)) ?? (await judge(runtime, stored));
+  const judgement =
+    (await judgeFromLastRead(runtime, stored)) ?? (await judgeOrShutGate(runtime, stored));
   if (!judgement) return awaitThread(runtime, stored);
 
   const { situation, decision } = judgement;
   const waits = await apply(runtime, situation, decision);
   if (decision.wakeAt !== undefined) waits.push(decision.wakeAt - runtime.now());
   if (situation.intake.lag !== "none") waits.push(lagWait(runtime, situation.intake.laggingSince));
+  if (disputedStatuses(situation.record, situation.read).length > 0) waits.push(2 * SECOND);
   return waits.length > 0
     ? { kind: "again", afterMs: Math.max(Math.min(...waits), 0) }
     : { kind: "done" };
@@ -60,15 +78,12 @@ export async function reconcile(runtime: Runtime, ref: ThreadRef): Promise<RunOu
 async function awaitThread(runtime: Runtime, stored: Stored): Promise<RunOutcome> {
   const receivedAt = stored.inbox.at(-1)?.receivedAt ?? 0;
   if (runtime.now() - receivedAt < 20 * MAX_READ_LAG) {
-    return {
-      kind: "again",
-      afterMs: Math.max(lagWait(runtime, receivedAt), (runtime.now() - receivedAt) / 4),
-    };
+    return { kind: "again", afterMs: lagWait(runtime, receivedAt) };
   }
   await runtime.store.write(stored.inbox.map(({ id }) => remove(inbox(stored.ref), id)));
   return { kind: "done" };
 }
 
 function lagWait(runtime: Runtime, since: number): number {
-  return Math.min(Math.max((runtime.now() - since) / 2, 250), 4 * SECOND);
+  return Math.min(Math.max((runtime.now() - since) / 4, 250), MAX_READ_LAG);
 }

@@ -204,3 +204,9 @@ describe("large pull requests", () => {
     expect(await isApproved(pr)).toBe(false);
   });
 });
+
+test("an OWNERS file that is a link grants nothing, not even to people with write access", async () => {
+  const files = { OWNERS: { symlink: "meta/people" }, "meta/people": "approvers: [root]\n" };
+  const pr = await bot.open(await bot.repo({ files }));
+  expect(await pr.gate()).toContain("No OWNERS file names an approver");
+});

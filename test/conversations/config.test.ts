@@ -68,6 +68,7 @@ describe("shadow mode", () => {
 
   test("writes nothing, by config or by the operator", async () => {
     expect(await writesFor(await bot.repo({ config: "shadow: true" }))).toEqual([]);
+    expect(await writesFor(await bot.repo({ config: "shadow: true\ntypo: 1" }))).toEqual([]);
     expect(
       await writesFor(await bot.repo({ name: "watched/widgets", config: "shadow: false" })),
     ).toEqual([]);

@@ -67,3 +67,10 @@ test("a hold counts although its comment is edited or deleted at once", async ()
     expect(await pr.labels()).toContain(HOLD);
   }
 });
+
+test("an App that is not trusted cannot lift a hold by removing the label", async () => {
+  const pr = await bot.open(await bot.repo());
+  await pr.say("ann", "/hold");
+  await pr.act("labeler[bot]", (app) => app.removeLabel(HOLD));
+  expect(await pr.labels()).toContain(HOLD);
+});

@@ -54,11 +54,9 @@ test("a field that Enterprise Server lacks is left out, and asked for over REST"
   const page = (nodes) => ({ nodes, pageInfo: { hasNextPage: false } });
   const workflowRun = { databaseId: 5, event: "push", workflow: { name: "CI" } };
   const object = { oid: "abc", checkSuites: page([{ status: "QUEUED", workflowRun }]) };
-  api
-    .post("/graphql")
-    .reply(200, {
-      errors: [{ message: "Field 'runAttempt' doesn't exist on type 'WorkflowRun'" }],
-    });
+  api.post("/graphql").reply(200, {
+    errors: [{ message: "Field 'runAttempt' doesn't exist on type 'WorkflowRun'" }],
+  });
   api
     .post("/graphql", ({ query }) => !query.includes("runAttempt"))
     .reply(200, { data: { repository: { object } } });

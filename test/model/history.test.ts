@@ -67,6 +67,17 @@ test("a read that shows an earlier head is behind, until it has done so for too 
   expect(read(history, "A", [], 601_000)?.at(-1).value).toBe("A");
 });
 
+test("pushes of one second end in the one that the read shows, however they arrived", () => {
+  const history = told(
+    opened,
+    push("D", "E", 5),
+    push("A", "B", 5),
+    push("B", "C", 5),
+    push("C", "D", 5),
+  );
+  expect(read(history, "E", [])?.at(-1).value).toBe("E");
+});
+
 test("with webhooks lost, repeated and reordered, a comment is never tied to the wrong head", () => {
   const gaps = fc.array(fc.nat(2), { minLength: 1, maxLength: 6 });
   const property = fc.property(
@@ -88,7 +99,7 @@ test("with webhooks lost, repeated and reordered, a comment is never tied to the
       const reading = {
         value: moves.at(-1).value,
         updatedAt: Math.max(moves.at(-1).at, moment.at),
-        now: 60_000,
+        now: 3_600_000,
         shown: [moment],
       };
       const history = withReading(

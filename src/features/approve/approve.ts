@@ -119,6 +119,7 @@ export const approve: Feature<Approve> = {
   name: "approve",
   summary: "Requires an OWNERS approver for every changed file.",
   runsOn: "open pull requests",
+  remembersWhileClosed: true,
   settings,
   initialState: () => ({ words: [] }),
   commands: [

@@ -98,6 +98,7 @@ export const hold: Feature<Hold> = {
   name: "hold",
   summary: "Lets people stop a merge, and shows who did and why.",
   runsOn: "open pull requests",
+  remembersWhileClosed: true,
   settings: section({}),
   initialState: () => ({ words: [] }),
   commands: [

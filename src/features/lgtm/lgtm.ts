@@ -95,6 +95,7 @@ export const lgtm: Feature<Lgtm> = {
   name: "lgtm",
   summary: "Requires a review of exactly this code by someone other than the author.",
   runsOn: "open pull requests",
+  remembersWhileClosed: true,
   settings: section({}),
   initialState: () => ({ grants: [], outdated: [] }),
   commands: [

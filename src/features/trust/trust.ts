@@ -94,6 +94,7 @@ export const trust: Feature<Trust> = {
   name: "trust",
   summary: "Keeps an outsider's code out of CI until a member has read it.",
   runsOn: "open pull requests",
+  remembersWhileClosed: true,
   settings,
   initialState: () => ({ released: [] }),
   commands: [

@@ -14,6 +14,8 @@ export class Draft {
   readonly snapshot: Snapshot;
   readonly config: Config;
   readonly features: readonly AnyFeature[];
+  /** Off while the pull request is closed, but told what will count if it is reopened. */
+  readonly dormant: readonly AnyFeature[];
   readonly thread: Thread;
   readonly decision: Decision;
   /** Lines of the one reply that this run posts. */
@@ -23,9 +25,12 @@ export class Draft {
     this.snapshot = snapshot;
     this.config = config;
     this.features = activeFeatures(config, snapshot.thread, snapshot.lag);
+    const canReopen = snapshot.thread.kind === "pull" && snapshot.thread.state === "closed";
+    this.dormant = config.features.filter((feature) => canReopen && feature.remembersWhileClosed);
     this.thread = { ...snapshot.thread };
     const states: Record<string, unknown> = structuredClone(snapshot.states);
-    for (const feature of this.features) states[feature.name] ??= feature.initialState?.();
+    for (const feature of [...this.features, ...this.dormant])
+      states[feature.name] ??= feature.initialState?.();
     this.decision = {
       blockers: [],
       notes: [],

@@ -4,6 +4,7 @@ import { type Said, stampOf } from "../../model/events.ts";
 import {
   type AnyFeature,
   type AnyShape,
+  DONE,
   type Outcome,
   type Placed,
   refuse,
@@ -20,6 +21,7 @@ export function foldEvent(draft: Draft, event: Placed): void {
     const outcome = feature.onEvent?.(draft.contextFor(feature), event);
     if (outcome) conclude(draft, event, `${describe(event)} (${feature.name})`, outcome, feature);
   }
+  for (const feature of draft.dormant) feature.onEvent?.(draft.contextFor(feature), event);
   if (!("body" in event)) return;
   const lines = parseCommands(event.body);
   const outcomes = lines
@@ -55,9 +57,11 @@ function runCommand(
   }
   const { feature, command } = match;
   const { revision, isHistoric } = event;
-  const outcome = draft.features.includes(feature)
-    ? command.run(draft.contextFor(feature), { ...stampOf(event), revision, isHistoric, ...line })
-    : refuse(`It works only on ${feature.runsOn}.`);
+  const run = (): Outcome<AnyShape> =>
+    command.run(draft.contextFor(feature), { ...stampOf(event), revision, isHistoric, ...line });
+  const remembered = draft.dormant.includes(feature) && run().kind === "done";
+  const elsewhere = remembered ? DONE : refuse(`It works only on ${feature.runsOn}.`);
+  const outcome = draft.features.includes(feature) ? run() : elsewhere;
   return conclude(draft, event, line.source, outcome, feature);
 }
 

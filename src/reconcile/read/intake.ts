@@ -19,18 +19,25 @@ export interface Intake extends Omit<Branches, "isBehind"> {
 /** How long a command waits for the webhook that would date a head which a read revealed. */
 const PUSH_WEBHOOK_WAIT = 3 * SECOND;
 
-export function takeIn(stored: Stored, answer: ThreadAnswer, now: number): Intake {
+/** With `keepAll` nothing is used up, just as when the read is behind the branch. */
+export function takeIn(
+  stored: Stored,
+  answer: ThreadAnswer,
+  now: number,
+  keepAll: boolean,
+): Intake {
   const { thread, conversation } = answer;
   const events = findNewEvents(stored, answer, now);
   const shown = [
     ...events.filter(({ isVisible }) => isVisible).map(({ event }) => event),
     ...conversation.events.filter(({ id }) => conversation.edited.has(id)),
   ];
-  const { heads, bases, isBehind }: Branches =
+  const { heads, bases, ...branches }: Branches =
     thread.kind === "pull"
       ? followBranches(stored, thread, conversation, { now, shown })
       : { heads: [], bases: [], isBehind: false };
 
+  const isBehind = branches.isBehind || keepAll;
   const head = heads.at(-1);
   const awaitsPushWebhook = (candidate: NewEvent): boolean =>
     head !== undefined &&

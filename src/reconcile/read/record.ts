@@ -1,4 +1,4 @@
-import { latestResults } from "../../model/checks.ts";
+import { type Check, latestResults } from "../../model/checks.ts";
 import type { ThreadRecord, Written } from "../../model/record.ts";
 import { sameLabel, withLabel } from "../../model/thread.ts";
 import { MAX_READ_LAG } from "../../model/time.ts";
@@ -40,6 +40,16 @@ export function advanceRecord(
   };
   correctWritten(record, stored, intake, now);
   return record;
+}
+
+/** Statuses that a webhook and the read give differently for one second, so in an unknown order. */
+export function disputedStatuses({ reported }: ThreadRecord, { thread }: Read): Check[] {
+  const shown = thread.kind === "pull" ? thread.checks : [];
+  return reported.checks.filter(
+    ({ id, at, state, checkRun }) =>
+      !checkRun &&
+      shown.some((check) => check.id === id && check.at === at && check.state !== state),
+  );
 }
 
 /** Drops or changes what the App remembers writing, where someone else has written since. */

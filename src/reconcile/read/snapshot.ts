@@ -11,7 +11,7 @@ import type { Read } from "./answer.ts";
 import { type Intake, takeIn } from "./intake.ts";
 import { type Lookup, lookUpStandings } from "./people.ts";
 import { completePull } from "./pull.ts";
-import { advanceRecord, presentLabels } from "./record.ts";
+import { advanceRecord, disputedStatuses, presentLabels } from "./record.ts";
 import { isInShadow, storedConfig, updateRepo } from "./repo.ts";
 import { factsOf, type Stored } from "./stored.ts";
 
@@ -30,12 +30,12 @@ export async function assemble(
   runtime: Runtime,
   stored: Stored,
   read: Read,
-  { isReused = false, isFinal = false } = {},
+  { isReused = false, isFinal = false, isGateOnly = false } = {},
 ): Promise<Situation> {
   const { repo } = read;
   const now = runtime.now();
   const lookup = { runtime, github: runtime.app.installation(repo.installationId), repo, isFinal };
-  const intake = takeIn(stored, read, now);
+  const intake = takeIn(stored, read, now, isGateOnly);
   const record = advanceRecord(stored, read, intake, now);
   const involved = [
     read.thread.author,
@@ -44,8 +44,8 @@ export async function assemble(
   ];
   const [repoRow, standings, { thread, events }] = await Promise.all([
     isReused ? stored.repo : updateRepo(lookup, stored.repo, read),
-    lookUpStandings(lookup, involved, read.access),
-    completeThread(lookup, read, intake, record),
+    lookUpStandings(lookup, intake.lag === "branch" ? [] : involved, read.access),
+    completeThread(lookup, read, intake, record, isReused),
   ]);
   const config = storedConfig(runtime, repoRow);
   const data: Record<string, unknown> = {};
@@ -85,10 +85,16 @@ async function completeThread(
   read: Read,
   intake: Intake,
   record: ThreadRecord,
+  isReused: boolean,
 ): Promise<{ thread: Thread; events: Placed[] }> {
   const thread = { ...read.thread, labels: presentLabels(record, read) };
   if (thread.kind === "pull") {
-    const results = latestResults(thread.head.sha, thread, record.reported);
+    // An earlier read loses a dispute. Against a fresh one, the worse result counts.
+    const disputed = isReused ? [] : disputedStatuses(record, read);
+    const checks = record.reported.checks.filter(
+      (check) => check.state !== "passed" || !disputed.includes(check),
+    );
+    const results = latestResults(thread.head.sha, thread, { ...record.reported, checks });
     return completePull(lookup, { ...thread, ...results }, intake, record.contents);
   }
   const events = intake.events.map(({ event, isHistoric }) => ({
