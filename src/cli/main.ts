@@ -22,6 +22,11 @@ const subcommands = new Map<string, Subcommand>([
     },
   ],
   ["retest", { summary: "Run a job again wherever it failed", load: () => import("./retest.ts") }],
+  ["checkout", { summary: "In a job, get the code to test", load: () => import("./checkout.ts") }],
+  [
+    "handover",
+    { summary: "In a job, hand outputs to its children", load: () => import("./handover.ts") },
+  ],
   ["sandbox", { summary: "Run a simulated GitHub", load: () => import("./sandbox.ts") }],
 ]);
 

@@ -44,7 +44,8 @@ export class Attempt {
     if (start && (!run.handle || start.handle === run.handle)) this.#absorb(start);
     this.#takeHandover(handover);
     if (end) this.#absorb(end);
-    if (end || run.stopBy || (!hint && this.#now() < this.dueAt)) return false;
+    if (hint) run.lookAt = Math.min(run.lookAt, this.#now());
+    if (end || run.stopBy || this.#now() < this.dueAt) return false;
 
     this.#schedulePoll();
     const sighting = await this.#ask("look");
@@ -85,7 +86,7 @@ export class Attempt {
     const mayYetAppear = !run.handle && this.#now() < run.visibleAt;
     const isGone = sighting?.kind === "ended" || (sighting?.kind === "absent" && !mayYetAppear);
     if (sighting?.kind === "running") run.handle ??= sighting.handle;
-    if (sighting?.kind === "ended") this.#keepLog(sighting.logTail);
+    if (sighting && sighting.kind !== "absent") this.#keepLog(sighting.logTail);
     if (isGone || this.#now() >= (run.stopBy ?? 0)) delete this.#node.step.run;
   }
 

@@ -2,6 +2,7 @@ import { type BuildsetRequest, buildId } from "../model/builds.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { workQueue } from "../reconcile/workers.ts";
 import { put, requireRow, update } from "../storage/store.ts";
+import { connect } from "./executors/cluster.ts";
 import { requestRows } from "./ledger.ts";
 import { runBuildset } from "./run.ts";
 import { jobSettings } from "./settings.ts";
@@ -54,6 +55,6 @@ export async function cancelBuildset(
 
 /** Throws if the operator's settings for jobs are wrong. */
 export async function startJobs(runtime: Runtime): Promise<void> {
-  jobSettings(runtime);
+  await Promise.all(jobSettings(runtime).clusters.map((cluster) => connect(runtime, cluster)));
   workQueue(runtime, BUILDSET_QUEUE, CONCURRENT_BUILDSETS, runBuildset);
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { listKnownKeys, locateIssues } from "../config/problems.ts";
 import { DAY } from "../model/time.ts";
@@ -16,7 +16,7 @@ const shared = {
 const clusterSchema = z.strictObject({
   ...shared,
   namespace: z.string().regex(/^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/, "expected a namespace's name"),
-  kubeconfig: z.string().optional(),
+  kubeconfig: z.string().refine(existsSync, "there is no such file").optional(),
   context: z.string().optional(),
   logUrl: webUrl.optional(),
   allow: z

@@ -23,6 +23,7 @@ export interface Running {
   /** Absent if the executor took the run without naming it. */
   handle?: string;
   logUrl?: string;
+  logTail?: string;
 }
 
 export interface Ended {

@@ -6,15 +6,19 @@ import { jobSettings } from "../settings.ts";
 import { actionsExecutor } from "./actions.ts";
 import { type Ended, type Executor, ended } from "./executor.ts";
 import { httpExecutor } from "./http.ts";
+import { kubernetesExecutor } from "./kubernetes.ts";
 
 export function executorFor(runtime: Runtime, spec: ExecutorSpec, repo: Repo): Executor {
   if (spec.kind === "actions") return actionsExecutor(runtime, spec.workflow);
-  const { endpoints } = jobSettings(runtime);
+  const { clusters, endpoints } = jobSettings(runtime);
   if (spec.kind === "http") {
     const endpoint = offeredTo(repo, endpoints, spec.endpoint);
     return endpoint ? httpExecutor(runtime, endpoint) : refusing("endpoint", spec.endpoint);
   }
-  return refusing("cluster", spec.cluster);
+  const cluster = offeredTo(repo, clusters, spec.cluster);
+  return cluster
+    ? kubernetesExecutor(runtime, cluster, spec.pod)
+    : refusing("cluster", spec.cluster);
 }
 
 function offeredTo<Place extends { name: string; repos: string[] }>(

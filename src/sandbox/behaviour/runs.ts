@@ -16,6 +16,9 @@ type Cause = Pick<
   needsApproval?: boolean;
 };
 
+/** GitHub gives these to a run whose jobs never got a result. */
+export const RUN_ONLY_CONCLUSIONS = ["startup_failure", "stale"] as const;
+
 const MAX_RERUNS = 50;
 const RERUN_WINDOW_MS = 30 * 24 * 3600_000;
 
@@ -119,6 +122,10 @@ export function concludeRun(run: WorkflowRun, conclusion: string): void {
   if (run.conclusion)
     throw new ApiError(409, `The run is not in progress: it is ${run.conclusion}`);
   const unfinished = latestJobs(run).filter((job) => !job.conclusion);
+  if (RUN_ONLY_CONCLUSIONS.some((known) => known === conclusion)) {
+    for (const job of unfinished) applyReport(job, { conclusion: "cancelled" });
+    return finish(run, conclusion);
+  }
   for (const job of unfinished) concludeJob(run, job, conclusion);
   if (unfinished.length === 0) finish(run, conclusion);
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CONCLUSIONS } from "../behaviour/checks.ts";
+import { RUN_ONLY_CONCLUSIONS } from "../behaviour/runs.ts";
 import { ROLES } from "../state/types.ts";
 
 const logins = z.array(z.string());
@@ -57,6 +58,7 @@ const conclusion = z.enum(CONCLUSIONS);
 export const jobConclusion = z.strictObject({ conclusion });
 
 /** `jobs` gives some jobs, by name, a conclusion of their own. */
-export const runConclusion = jobConclusion.extend({
+export const runConclusion = z.strictObject({
+  conclusion: z.enum([...CONCLUSIONS, ...RUN_ONLY_CONCLUSIONS]),
   jobs: z.record(z.string(), conclusion).default({}),
 });
