@@ -13,6 +13,20 @@ const shared = {
   repos: z.array(z.string().regex(/^[^/\s*]+\/[^/\s]+$/, "expected OWNER/REPO or OWNER/*")).min(1),
 };
 
+const POD_FIELDS = [
+  "affinity",
+  "dnsConfig",
+  "dnsPolicy",
+  "hostUsers",
+  "imagePullSecrets",
+  "nodeName",
+  "nodeSelector",
+  "priorityClassName",
+  "runtimeClassName",
+  "schedulerName",
+  "tolerations",
+];
+
 const clusterSchema = z.strictObject({
   ...shared,
   namespace: z.string().regex(/^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/, "expected a namespace's name"),
@@ -27,7 +41,10 @@ const clusterSchema = z.strictObject({
       privileged: z.boolean().default(false),
     })
     .prefault({}),
-  pod: z.record(z.string(), z.unknown()).default({}),
+  // The client drops a field that it does not know, so a misspelt one must fail here.
+  pod: z
+    .strictObject(Object.fromEntries(POD_FIELDS.map((key) => [key, z.unknown().optional()])))
+    .default({}),
 });
 
 const endpointSchema = z.strictObject({

@@ -13,7 +13,13 @@ export function actionsDriver(bot) {
       return Promise.all(
         runs.map(async ({ id }) => {
           const { inputs } = await (await fetch(`${bot.sandbox.url}/_sandbox/runs/${id}`)).json();
-          return { id, handle, inputs, env: JSON.parse(inputs.env), token: inputs.token || undefined };
+          return {
+            id,
+            handle,
+            inputs,
+            env: JSON.parse(inputs.env),
+            token: inputs.token || undefined,
+          };
         }),
       );
     },

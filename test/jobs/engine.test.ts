@@ -1,5 +1,11 @@
 import { afterAll, describe, expect, test } from "@jest/globals";
-import { listBuildsets, readBuild, readJobStatistics, readLogTail, startBuildset } from "../../src/jobs/index.ts";
+import {
+  listBuildsets,
+  readBuild,
+  readJobStatistics,
+  readLogTail,
+  startBuildset,
+} from "../../src/jobs/index.ts";
 import { runBuildset } from "../../src/jobs/run.ts";
 import { MINUTE, SECOND } from "../../src/model/time.ts";
 import { repos } from "../../src/reconcile/tables.ts";
@@ -7,7 +13,14 @@ import { update } from "../../src/storage/store.ts";
 import { useBot, workflow } from "../support/bot.ts";
 import { executorContract } from "./contract.ts";
 import { actionsDriver, HttpDriver, SECRET } from "./drivers.ts";
-import { callBack, dieAtWrite, EXAMPLE_WORKFLOW, executorsEnv, Handle, openProject } from "./rig.ts";
+import {
+  callBack,
+  dieAtWrite,
+  EXAMPLE_WORKFLOW,
+  executorsEnv,
+  Handle,
+  openProject,
+} from "./rig.ts";
 
 const http = new HttpDriver();
 const bot = useBot(async () => {
@@ -22,8 +35,12 @@ const bot = useBot(async () => {
 const actions = actionsDriver(bot);
 afterAll(() => http.close());
 
-describe("the Actions executor keeps the contract", () => executorContract(bot, actions));
-describe("the HTTP executor keeps the contract", () => executorContract(bot, http));
+describe("the Actions executor keeps the contract", () => {
+  executorContract(bot, actions);
+});
+describe("the HTTP executor keeps the contract", () => {
+  executorContract(bot, http);
+});
 
 async function open(driver = http, options = {}) {
   const project = await openProject(bot, driver.spec, options);
@@ -46,7 +63,11 @@ describe("the graph", () => {
 
   test("a child waits for all its parents", async () => {
     const project = await open();
-    const buildset = await project.start([{ name: "a" }, { name: "b" }, { name: "c", needs: ["a", "b"] }]);
+    const buildset = await project.start([
+      { name: "a" },
+      { name: "b" },
+      { name: "c", needs: ["a", "b"] },
+    ]);
     await project.end("a", "pass");
     expect(await buildset.states()).toEqual({ a: "SUCCESS", b: "running", c: "waiting" });
     await project.end("b", "pass");
@@ -68,7 +89,10 @@ describe("the graph", () => {
     await project.pause("a", { image: "x" });
     await project.end("b", "pass");
     expect(await buildset.states()).toEqual({ a: "paused", b: "SUCCESS", c: "running" });
-    expect(JSON.parse((await project.runOf("c")).env.BOWSPRIT_OUTPUTS)).toEqual({ a: { image: "x" }, b: {} });
+    expect(JSON.parse((await project.runOf("c")).env.BOWSPRIT_OUTPUTS)).toEqual({
+      a: { image: "x" },
+      b: {},
+    });
     await buildset.cancel("Not wanted.", ["c"]);
     expect(await buildset.states()).toEqual({ a: "running", b: "SUCCESS", c: "CANCELED" });
   });
@@ -83,7 +107,10 @@ describe("the graph", () => {
 
   test("a cycle or a missing parent is an error and not a wait", async () => {
     const project = await open();
-    const buildset = await project.start([{ name: "a", needs: ["a"] }, { name: "b", needs: ["z"] }]);
+    const buildset = await project.start([
+      { name: "a", needs: ["a"] },
+      { name: "b", needs: ["z"] },
+    ]);
     expect(await buildset.states()).toEqual({ a: "ERROR", b: "ERROR" });
   });
 
@@ -114,7 +141,11 @@ describe("the graph", () => {
     const project = await open();
     const buildset = await project.start(chain);
     const { repo } = project;
-    await update(bot.runtime.store, repos, String(repo.id), (row) => ({ ...repo, ...row, isProwAtWork: true }));
+    await update(bot.runtime.store, repos, String(repo.id), (row) => ({
+      ...repo,
+      ...row,
+      isProwAtWork: true,
+    }));
     await buildset.wait(0);
     expect(await buildset.states()).toEqual({ a: "CANCELED", b: "CANCELED", c: "CANCELED" });
     expect((await project.runs()).map(({ result }) => result)).toEqual([undefined]);
@@ -124,7 +155,11 @@ describe("the graph", () => {
     const project = await open();
     const { refs } = project.request([]);
     const pulls = [{ ...refs.pulls[0], number: 3, sha: "c".repeat(40) }, ...refs.pulls];
-    await project.start([{ name: "a" }], { pipeline: "gate", refs: { ...refs, pulls }, extraRefs: [refs] });
+    await project.start([{ name: "a" }], {
+      pipeline: "gate",
+      refs: { ...refs, pulls },
+      extraRefs: [refs],
+    });
     const { env } = await project.runOf("a");
     expect(env.PULL_REFS).toMatch(/^main:a{40},3:c{40},7:b{40}$/);
     expect([env.JOB_TYPE, env.PULL_NUMBER]).toEqual(["batch", undefined]);
@@ -144,7 +179,8 @@ describe("a concurrency cap", () => {
     const project = await open();
     const all = [];
     for (let count = 0; count < 5; count++) all.push(await project.start(capped));
-    const states = async () => (await Promise.all(all.map((one) => one.states()))).map(({ e2e }) => e2e).join(" ");
+    const states = async () =>
+      (await Promise.all(all.map((one) => one.states()))).map(({ e2e }) => e2e).join(" ");
     expect(await states()).toBe("running running queued queued queued");
     await project.end("e2e", "lose");
     expect(await states()).toBe("running running queued queued queued");
@@ -171,7 +207,9 @@ describe("a concurrency cap", () => {
     }
     expect(await project.runs()).toHaveLength(8);
     await bot.settle();
-    expect(await readJobStatistics(bot.runtime.store, project.repo.id)).toMatchObject([{ count: 8 }]);
+    expect(await readJobStatistics(bot.runtime.store, project.repo.id)).toMatchObject([
+      { count: 8 },
+    ]);
   });
 });
 
@@ -183,7 +221,10 @@ test("history is paged newest first, with statistics and logs", async () => {
     ids.unshift((await project.start([{ name: "unit" }])).id);
     bot.advance(20 * SECOND);
     const { callback } = await project.runOf("unit");
-    await callBack(`${callback.url}/result`, callback.token, { result, log: `${"x".repeat(1e5)}end` });
+    await callBack(`${callback.url}/result`, callback.token, {
+      result,
+      log: `${"x".repeat(1e5)}end`,
+    });
     await bot.settle();
   }
   const repoId = project.repo.id;
@@ -197,7 +238,8 @@ test("history is paged newest first, with statistics and logs", async () => {
   expect(await readLogTail(store, `${ids[0]}-0`, 1)).toBe(`${"x".repeat(64 * 1024 - 3)}end`);
 
   const expiries = [];
-  for await (const row of store.dump()) if (JSON.stringify(row).includes(ids[0])) expiries.push(row.expiresAt);
+  for await (const row of store.dump())
+    if (JSON.stringify(row).includes(ids[0])) expiries.push(row.expiresAt);
   expect(expiries.map((at) => Math.round((at - Date.now()) / 864e5))).toEqual([90, 90, 90, 90, 90]);
 });
 
@@ -236,8 +278,13 @@ describe("GitHub Actions", () => {
       ".github/workflows/bare.yml": plain.replace("pull_request", "workflow_dispatch"),
     };
     const project = await open(actions, { files });
-    const buildset = await project.start([{ name: "unit", executor: { kind: "actions", workflow: file } }]);
-    expect(await buildset.build()).toMatchObject({ result: "ERROR", detail: expect.stringMatching(message) });
+    const buildset = await project.start([
+      { name: "unit", executor: { kind: "actions", workflow: file } },
+    ]);
+    expect(await buildset.build()).toMatchObject({
+      result: "ERROR",
+      detail: expect.stringMatching(message),
+    });
   });
 
   test.each([
@@ -282,7 +329,10 @@ describe("GitHub Actions", () => {
     onNextDispatch(project, loseAnswer);
     const second = await project.start([{ name: "unit" }]);
     await second.wait(MINUTE);
-    expect(await second.build()).toMatchObject({ result: "ERROR", detail: expect.stringContaining("run-name") });
+    expect(await second.build()).toMatchObject({
+      result: "ERROR",
+      detail: expect.stringContaining("run-name"),
+    });
     expect(await project.runs()).toHaveLength(2);
   });
 
@@ -290,7 +340,10 @@ describe("GitHub Actions", () => {
     const project = await open(actions);
     const buildset = await project.start([{ name: "unit" }]);
     const { inputs } = await project.runOf("unit");
-    await project.handle.rest("POST /actions/workflows/job.yml/dispatches", { ref: "main", inputs });
+    await project.handle.rest("POST /actions/workflows/job.yml/dispatches", {
+      ref: "main",
+      inputs,
+    });
     await project.end("unit", "pass");
     expect(await buildset.states()).toEqual({ unit: "running" });
   });
@@ -331,8 +384,12 @@ describe("HTTP", () => {
   test("a token is good once, for its own run and attempt", async () => {
     const project = await open();
     const buildset = await project.start([...bare, { name: "other" }]);
-    const [{ callback }, other] = await Promise.all([project.runOf("unit"), project.runOf("other")]);
-    const post = async (path, body, url = callback.url) => (await callBack(url + path, callback.token, body)).status;
+    const [{ callback }, other] = await Promise.all([
+      project.runOf("unit"),
+      project.runOf("other"),
+    ]);
+    const post = async (path, body, url = callback.url) =>
+      (await callBack(url + path, callback.token, body)).status;
     expect(await post("/result", { result: "success" }, other.callback.url)).toBe(401);
     expect([await post("/start", {}), await post("/start", {})]).toEqual([204, 409]);
     expect(await post("/result", { result: "great" })).toBe(400);
@@ -340,7 +397,9 @@ describe("HTTP", () => {
     expect(await post("/result", { result: "success", log: "x".repeat(300_000) })).toBe(413);
     await project.end("unit", "lose");
     expect(await post("/result", { result: "success" })).toBe(410);
-    expect(await post("/result", { result: "success" }, (await project.runOf("unit")).callback.url)).toBe(401);
+    expect(
+      await post("/result", { result: "success" }, (await project.runOf("unit")).callback.url),
+    ).toBe(401);
     expect(await buildset.build()).toMatchObject({ state: "running", attempt: 2 });
   });
 });

@@ -12,8 +12,13 @@ export const EXAMPLE_WORKFLOW = readFileSync("config/examples/job-workflow.yml",
 let projects = 0;
 
 /** A repository with the example workflow, in which buildsets are requested directly. */
-export async function openProject(bot, executor, { files = {}, name = `acme/widgets${++projects}` } = {}) {
+export async function openProject(
+  bot,
+  executor,
+  { files = {}, name = `acme/widgets${++projects}`, ...options } = {},
+) {
   const handle = await bot.repo({
+    ...options,
     name,
     files: { ".github/workflows/job.yml": EXAMPLE_WORKFLOW, ...files },
   });

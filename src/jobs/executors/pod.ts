@@ -17,7 +17,7 @@ const forbidden: z.core.$ZodErrorMap = (issue) =>
   issue.code === "unrecognized_keys" ? `a job cannot set ${issue.keys.join(" or ")}` : undefined;
 
 /** The client's types are classes, but these are plain objects. */
-type Plain<Type> = { [Key in keyof Type]: Plain<Type[Key]> };
+type Plain<Type> = Type extends Date ? Type : { [Key in keyof Type]: Plain<Type[Key]> };
 type PodSpec = Plain<V1PodSpec>;
 type Container = Plain<V1Container>;
 type Allowed = Cluster["allow"];

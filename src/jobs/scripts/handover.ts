@@ -22,7 +22,8 @@ export async function run(args: string[]): Promise<void> {
   if (values.help) return console.log(HELP);
   const outputs = Object.fromEntries(positionals.map(toEntry));
   const { BOWSPRIT_CALLBACK_URL: url, BOWSPRIT_TOKEN: token } = process.env;
-  if (!url) throw new Error("BOWSPRIT_CALLBACK_URL is not set. This runs inside a job, which is given it.");
+  if (!url)
+    throw new Error("BOWSPRIT_CALLBACK_URL is not set. This runs inside a job, which is given it.");
   if (!token) return console.log("No job needs this one.");
 
   const body = JSON.stringify({ outputs, pause: values.pause });
@@ -53,7 +54,10 @@ async function call(
   const deadline = Date.now() + PATIENCE_MS;
   for (let failures = 0; Date.now() < deadline; failures++) {
     try {
-      const response = await fetch(url, { ...request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+      const response = await fetch(url, {
+        ...request,
+        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      });
       const { status } = response;
       if (status >= 500) throw new Error(`it answered ${status}`);
       return { status, text: await response.text(), isRepeat: failures > 0 };

@@ -30,10 +30,12 @@ function repoOf({ req }: Context, { world }: Services): Repo {
   return found(world.findRepo(`${req.param("owner")}/${req.param("repo")}`));
 }
 
-const conclude: Control = async (context, { world }) => {
-  const run = found(
-    world.nodes.get(nodeId("WorkflowRun", context.req.param("id") ?? "")),
-  ) as WorkflowRun;
+function runOf({ req }: Context, { world }: Services): WorkflowRun {
+  return found(world.nodes.get(nodeId("WorkflowRun", req.param("id") ?? ""))) as WorkflowRun;
+}
+
+const conclude: Control = async (context, services) => {
+  const run = runOf(context, services);
   const { conclusion, jobs } = await body(context, runConclusion);
   const singled = Object.entries(jobs).map(([name, result]) => ({
     job: found(
@@ -78,6 +80,7 @@ const controls: Record<string, Control> = {
       found(world.findAccount(context.req.param("org") ?? "")),
       await body(context, orgSettings),
     ),
+  "GET /runs/:id": (context, services) => ({ inputs: runOf(context, services).inputs }),
   "POST /runs/:id": conclude,
   "POST /jobs/:id": async (context, { world }) => {
     const job = found(
