@@ -42,9 +42,9 @@ jobs:
           token=$(jq -r '.inputs.token // ""' "$GITHUB_EVENT_PATH")
           if [ -n "$token" ]; then echo "::add-mask::$token"; fi
           mkdir -p "$RUNNER_TEMP/artifacts"
-          jq -r --arg end "$(openssl rand -hex 16)" --arg artifacts "$RUNNER_TEMP/artifacts" '
+          jq -r --arg mark "$(openssl rand -hex 16)" --arg artifacts "$RUNNER_TEMP/artifacts" '
             (.inputs.env | fromjson) + { BOWSPRIT_TOKEN: (.inputs.token // ""), ARTIFACTS: $artifacts }
-            | to_entries[] | "\(.key)<<\($end)\n\(.value)\n\($end)"
+            | to_entries[] | "\(.key)<<\($mark)\n\(.value)\n\($mark)"
           ' "$GITHUB_EVENT_PATH" >> "$GITHUB_ENV"
 
       # This is `bowsprit checkout`, as your own Bowsprit serves it.

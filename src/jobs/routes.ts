@@ -29,7 +29,8 @@ type Caller = RunOwner & { id: string };
 /** The endpoints that running jobs and their CI systems call. */
 export function mountJobs(routes: Hono, runtime: Runtime): void {
   jobSettings(runtime);
-  const onError = (): never => refuse(413, `A callback can have ${MAX_BODY_BYTES} bytes.`);
+  const onError = (context: Context): Response =>
+    context.text(`A callback can have ${MAX_BODY_BYTES} bytes.\n`, 413, { connection: "close" });
   routes.use(`${RUNS_PATH}/*`, bodyLimit({ maxSize: MAX_BODY_BYTES, onError }));
 
   routes.post(`${RUNS_PATH}/:id/start`, async (context) => {

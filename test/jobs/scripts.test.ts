@@ -112,7 +112,10 @@ test("the example workflow's own steps check out the code, and the job can then 
   const step = (script, env) =>
     exec("bash", ["-ec", script], { ...runner, ...env }, join(temp, "work"));
 
-  expect((await step(steps[0].run, {})).stdout).toBe(`::add-mask::${inputs.token}\n`);
+  expect(await step(steps[0].run, {})).toMatchObject({
+    stderr: "",
+    stdout: `::add-mask::${inputs.token}\n`,
+  });
   const entries = readFileSync(runner.GITHUB_ENV, "utf8").matchAll(/^(\w+)<<(\w+)\n(.*?)\n\2$/gms);
   const env = Object.fromEntries([...entries].map(([, name, , value]) => [name, value]));
   expect(env.PULL_TITLE).toBe(refs.pulls[0].title);
