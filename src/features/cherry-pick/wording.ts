@@ -1,0 +1,67 @@
+import { code, codeBlock, shorten } from "../../text/markdown.ts";
+import { isApp } from "../../model/people.ts";
+import { bullets } from "../wording.ts";
+import type { Order, Result } from "./types.ts";
+
+export interface Original {
+  number: number;
+  title: string;
+  body: string;
+  base: string;
+}
+
+const MAX_TITLE_LENGTH = 256;
+const MAX_NOTE_LENGTH = 10_000;
+const RELEASE_NOTE = /^ {0,3}```release-note[ \t]*\r?\n([^]*?)```/m;
+const CLOSING_KEYWORD =
+  /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:#\d|gh-\d|[\w.-]+\/[\w.-]+#\d|https?:\/\/\S+\/(?:issues|pull)\/\d))/gi;
+
+export function backportBranch(number: number, target: string): string {
+  return `cherry-pick-${number}-to-${target}`;
+}
+
+/** A merge can copy a title or description into a commit message, where no code block protects it. */
+function withoutClosing(text: string): string {
+  return text.replace(CLOSING_KEYWORD, "$1 issue");
+}
+
+/** A title has no code spans, so a zero-width space breaks each mention. */
+export function backportTitle({ title, base }: Original, target: string): string {
+  const earlierPrefix = `[${base}] `;
+  const subject = title.startsWith(earlierPrefix) ? title.slice(earlierPrefix.length) : title;
+  const inert = withoutClosing(`[${target}] ${subject}`).replace(/(?<![a-z\d])@/gi, "@\u200b");
+  return shorten(inert, MAX_TITLE_LENGTH);
+}
+
+export function backportDescription({ number, body }: Original): string {
+  const firstLine = `This is an automated cherry-pick of #${number}`;
+  const note = RELEASE_NOTE.exec(body.replace(/<!--[^]*?(?:-->|$)/g, ""))?.[1]?.trim();
+  if (!note) return firstLine;
+  return `${firstLine}\n\n${codeBlock(withoutClosing(shorten(note, MAX_NOTE_LENGTH)), "release-note")}`;
+}
+
+export function resultReply(number: number, order: Order, result: Result): string | undefined {
+  const sentence = describe(number, order.branch, result);
+  return sentence && `${isApp(order.by) ? code(order.by) : `@${order.by}`}: ${sentence}`;
+}
+
+function describe(number: number, branch: string, result: Result): string | undefined {
+  const target = code(branch);
+  const retry = code(`/cherry-pick ${branch}`);
+  switch (result.kind) {
+    case "opened":
+      return `The backport to ${target} is #${result.number}.`;
+    case "conflict":
+      return `This change conflicts with ${target}, so it needs a backport by hand. The conflicts are in:\n\n${bullets(result.paths.map(code))}`;
+    case "already-applied":
+      return `${target} already has this change, so there is nothing to backport.`;
+    case "unknown-branch":
+      return `There is no branch ${target} any more, so I made no backport to it.`;
+    case "branch-taken":
+      return `The branch ${code(backportBranch(number, branch))} has commits that I did not push, so I left it alone. Open a PR from it, or delete it and comment ${retry}.`;
+    case "failed":
+      return `The backport to ${target} failed: ${code(result.cause)}. Comment ${retry} to try again.`;
+    case "dropped":
+      return undefined;
+  }
+}
