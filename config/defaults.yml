@@ -45,6 +45,36 @@ semver:
   rules: {}
   alpha: major
   maxBump: {}
+tickets:
+  enabled: true
+  projects: []
+  required: false
+cherryPick:
+  enabled: true
+stale:
+  enabled: false
+  bots: []
+  issues:
+    daysUntilStale: 90
+    daysUntilClose: 30
+    label: lifecycle/stale
+    staleMessage: ''
+    closeMessage: ''
+    onlyLabels: []
+    exemptLabels: []
+    exemptAssignees: []
+    exemptMilestones: []
+  pulls:
+    daysUntilStale: 90
+    daysUntilClose: 30
+    label: lifecycle/stale
+    staleMessage: ''
+    closeMessage: ''
+    onlyLabels: []
+    exemptLabels: []
+    exemptAssignees: []
+    exemptMilestones: []
+    exemptDrafts: false
 gate:
   enabled: true
 merge:

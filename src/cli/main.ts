@@ -27,6 +27,7 @@ const subcommands = new Map<string, Subcommand>([
     "handover",
     { summary: "In a job, hand outputs to its children", load: () => import("./handover.ts") },
   ],
+  ["stale", { summary: "Show what a stale sweep would do", load: () => import("./stale.ts") }],
   ["sandbox", { summary: "Run a simulated GitHub", load: () => import("./sandbox.ts") }],
 ]);
 
