@@ -8,6 +8,15 @@ export interface Page<Node> extends Nodes<Node> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
+export interface Mutation {
+  field: string;
+  input: object;
+  /** The path to the id of what it creates. */
+  created?: string[];
+  /** Those who should be assignees afterwards. */
+  assigned?: Login[];
+}
+
 export const NEXT_PAGE = "pageInfo { hasNextPage endCursor }";
 
 export type Actor = { __typename: string; login: string } | null;

@@ -1,32 +1,27 @@
+import type { Login } from "../model/people.ts";
 import {
   type CheckReport,
   isFinished,
   MAX_CHECK_SUMMARY,
   type NewComment,
-  type ThreadWrite,
+  type ReviewWithdrawal,
   type Write,
 } from "../model/writes.ts";
 import { digest } from "../text/digest.ts";
 import { shorten } from "../text/markdown.ts";
 import { type GitHub, type GraphQLProblem, isRateLimit } from "./client.ts";
 import { isRefusal, RateLimited } from "./errors.ts";
-import { chunks } from "./graphql.ts";
+import { chunks, type Mutation } from "./graphql.ts";
+import { ASSIGNEES, droppedAssignees, toThreadMutation, withdrawReviews } from "./thread-writes.ts";
 
 export type WriteResult =
-  /** `id` is the node that was created, if any. */
-  | { kind: "done"; id: string | undefined }
+  /** `id` is the node that was created, if any. `dropped` are assignees whom GitHub left out. */
+  | { kind: "done"; id: string | undefined; dropped?: Login[] }
   | { kind: "refused"; message: string; isGone: boolean }
   /** Not done, for a reason that will pass. */
   | { kind: "postponed"; error: RateLimited }
   /** It may or may not have happened. */
   | { kind: "unknown"; error: Error };
-
-interface Mutation {
-  field: string;
-  input: object;
-  /** The path to the id of what it creates. */
-  created?: string[];
-}
 
 /** Larger batches are reported to hit GitHub's resource limits. */
 const MUTATIONS_PER_REQUEST = 10;
@@ -38,9 +33,21 @@ export async function sendWrites(
   writes: readonly (Write | NewComment)[],
 ): Promise<WriteResult[]> {
   const results: WriteResult[] = [];
-  for (const batch of chunks(writes.map(toMutation), MUTATIONS_PER_REQUEST)) {
-    results.push(...(await sendBatch(github, batch)));
+  const waiting: Mutation[] = [];
+  const flush = async (): Promise<void> => {
+    for (const batch of chunks(waiting.splice(0), MUTATIONS_PER_REQUEST)) {
+      results.push(...(await sendBatch(github, batch)));
+    }
+  };
+  for (const write of writes) {
+    if (write.kind !== "withdraw-reviews") waiting.push(toMutation(write));
+    else {
+      await flush();
+      const sent = withdrawReviews(github, write);
+      results.push(await sent.then(() => ({ kind: "done", id: undefined }) as const, toUnanswered));
+    }
   }
+  await flush();
   return results;
 }
 
@@ -49,8 +56,10 @@ async function sendBatch(github: GitHub, batch: readonly Mutation[]): Promise<Wr
     ({ field }, index) =>
       `$w${index}: ${field.replace(/^./, (first) => first.toUpperCase())}Input!`,
   );
-  const fields = batch.map(({ field, created = ["clientMutationId"] }, index) => {
-    const selection = created.reduceRight((inner, name) => `{ ${name} ${inner} }`, "");
+  const fields = batch.map(({ field, created = ["clientMutationId"], assigned }, index) => {
+    const selection = assigned
+      ? ASSIGNEES
+      : created.reduceRight((inner, name) => `{ ${name} ${inner} }`, "");
     return `w${index}: ${field}(input: $w${index}) ${selection}`;
   });
   try {
@@ -58,20 +67,25 @@ async function sendBatch(github: GitHub, batch: readonly Mutation[]): Promise<Wr
       `mutation(${declarations.join(", ")}) { ${fields.join("\n")} }`,
       Object.fromEntries(batch.map(({ input }, index) => [`w${index}`, input])),
     );
-    return batch.map(({ created }, index) => {
+    return batch.map(({ created, assigned }, index) => {
       const payload = data?.[`w${index}`];
       const problem = errors.find(({ path }) => !path || path[0] === `w${index}`);
       const id = created?.reduce<unknown>((node, name) => Object(node)[name], payload);
       const isDone = created ? typeof id === "string" : payload;
-      return isDone ? { kind: "done", id: id as string | undefined } : toFailure(problem);
+      if (!isDone) return toFailure(problem);
+      if (!assigned) return { kind: "done", id: id as string | undefined };
+      const dropped = droppedAssignees(assigned, payload);
+      return dropped ? { kind: "done", id: undefined, dropped } : toFailure(problem);
     });
   } catch (error) {
-    return batch.map((): WriteResult => {
-      if (error instanceof RateLimited) return { kind: "postponed", error };
-      if (isRefusal(error)) return { kind: "refused", message: error.message, isGone: false };
-      return { kind: "unknown", error: error as Error };
-    });
+    return batch.map(() => toUnanswered(error));
   }
+}
+
+function toUnanswered(error: unknown): WriteResult {
+  if (error instanceof RateLimited) return { kind: "postponed", error };
+  if (isRefusal(error)) return { kind: "refused", message: error.message, isGone: false };
+  return { kind: "unknown", error: error as Error };
 }
 
 function toFailure(problem: GraphQLProblem = { message: "GraphQL gave no result" }): WriteResult {
@@ -84,7 +98,7 @@ function toFailure(problem: GraphQLProblem = { message: "GraphQL gave no result"
   return { kind: "refused", message, isGone: type === "NOT_FOUND" };
 }
 
-function toMutation(write: Write | NewComment): Mutation {
+function toMutation(write: Exclude<Write, ReviewWithdrawal> | NewComment): Mutation {
   switch (write.kind) {
     case "react":
       return { field: "addReaction", input: { subjectId: write.subjectId, content: "THUMBS_UP" } };
@@ -120,30 +134,6 @@ function toMutation(write: Write | NewComment): Mutation {
     }
     default:
       return toThreadMutation(write);
-  }
-}
-
-function toThreadMutation(write: ThreadWrite): Mutation {
-  const { threadId } = write;
-  switch (write.kind) {
-    case "close-issue":
-      return {
-        field: "closeIssue",
-        input: { issueId: threadId, stateReason: write.reason.toUpperCase() },
-      };
-    case "close-pull":
-      return { field: "closePullRequest", input: { pullRequestId: threadId } };
-    case "reopen-issue":
-      return { field: "reopenIssue", input: { issueId: threadId } };
-    case "reopen-pull":
-      return { field: "reopenPullRequest", input: { pullRequestId: threadId } };
-    case "assign":
-    case "unassign":
-      return {
-        field:
-          write.kind === "assign" ? "addAssigneesToAssignable" : "removeAssigneesFromAssignable",
-        input: { assignableId: threadId, assigneeIds: write.users.map(({ nodeId }) => nodeId) },
-      };
   }
 }
 

@@ -94,6 +94,8 @@ export interface Context<Own extends Shape> extends FeatureView<Own> {
   notes: readonly string[];
   /** Undefined when that feature is off or does not run on this thread. */
   of<Other extends Shape>(feature: FeatureKey<Other>): FeatureView<Other> | undefined;
+  /** Undefined only when that feature is off, whatever it runs on. */
+  settingsOf<Other extends Shape>(feature: FeatureKey<Other>): Other["settings"] | undefined;
   /** Undefined also until that feature's rule has run. */
   reportOf<Other extends Shape>(feature: FeatureKey<Other>): Other["report"] | undefined;
 }
@@ -118,7 +120,8 @@ export type Placed<Event extends Stamp = ThreadEvent> = Event & {
   isHistoric: boolean;
 };
 
-export type Invocation = Placed<Stamp> & CommandLine;
+/** `body` is the whole text that holds the command. */
+export type Invocation = Placed<Stamp> & CommandLine & { body: string };
 
 export type LabelWish = Label & { present: boolean };
 
@@ -185,7 +188,8 @@ export interface Feature<Own extends Shape> extends FeatureKey<Own> {
   remembersWhileClosed?: boolean;
   settings: z.ZodType<Own["settings"]>;
   initialState?(): Own["state"];
-  commands?: readonly Command<Own>[];
+  /** A function where the config decides what the commands are called. Read with `commandsOf`. */
+  commands?: readonly Command<Own>[] | ((settings: Own["settings"]) => readonly Command<Own>[]);
   onEvent?(context: Context<Own>, event: Placed): Outcome<Own> | undefined;
   onSignal?(context: Context<Own>, signal: Own["signal"]): Actions<Own> | undefined;
   rule?(context: Context<Own>): Wanted<Own>;
@@ -196,6 +200,13 @@ export interface Feature<Own extends Shape> extends FeatureKey<Own> {
 // oxlint-disable-next-line typescript/no-explicit-any -- each feature is only handed its own types
 export type AnyShape = any;
 export type AnyFeature = Feature<AnyShape>;
+
+export function commandsOf(
+  { commands = [] }: AnyFeature,
+  settings: unknown,
+): readonly Command<AnyShape>[] {
+  return typeof commands === "function" ? commands(settings) : commands;
+}
 
 export const DONE = { kind: "done" } as const;
 

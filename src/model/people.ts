@@ -41,6 +41,11 @@ export class People {
     return isOrgMember || this.can(login, "read") || this.#trustedApps.has(login);
   }
 
+  /** Known for collaborators only. */
+  nodeIdOf(login: Login): string | undefined {
+    return this.#standings.get(login)?.nodeId;
+  }
+
   can(login: Login, least: Exclude<Permission, "none">): boolean {
     const permission = this.#standings.get(login)?.permission ?? "none";
     return PERMISSIONS.indexOf(permission) >= PERMISSIONS.indexOf(least);

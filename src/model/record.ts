@@ -31,9 +31,10 @@ export interface Written<Value> {
   at: number;
 }
 
+/** `origin` is Markdown that addresses whoever asked and names their command. */
 export type Work =
-  | { kind: "write"; write: Write }
-  | { kind: "label"; label: Label; present: boolean }
+  | { kind: "write"; write: Write; origin?: string }
+  | { kind: "label"; label: Label; present: boolean; origin?: string }
   | { kind: "reply"; body: string }
   | { kind: "effect"; feature: string; effect: unknown };
 

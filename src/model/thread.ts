@@ -58,6 +58,10 @@ export interface BarePull extends ThreadBase {
   requiredChecks: RequiredCheck[];
   checks: Check[];
   workflowRuns: WorkflowRun[];
+  /** People whose review is asked for and not given yet. */
+  requestedReviewers: Login[];
+  /** Everyone but the author who has submitted one of the latest reviews. */
+  reviewedBy: Login[];
   /** Other open pull requests with this head commit. */
   twins: number[];
 }

@@ -27,7 +27,7 @@ export interface CheckReport {
   sha?: string;
 }
 
-/** A person, or a team as `org/slug`, with the id by which a mutation names them. */
+/** A person, with the id by which a mutation names them. */
 export interface Account {
   login: Login;
   nodeId: string;
@@ -43,13 +43,32 @@ export type Write =
   | { kind: "delete-comment"; commentId: string }
   | { kind: "create-check"; repoId: string; sha: string; report: CheckReport }
   | { kind: "update-check"; repoId: string; checkId: string; report: CheckReport }
-  | ThreadWrite;
+  | ThreadWrite
+  | ReviewWithdrawal;
 
 /** A change to the issue or pull request itself. */
 export type ThreadWrite =
   | { kind: "close-issue"; threadId: string; reason: "completed" | "not_planned" }
   | { kind: "close-pull" | "reopen-issue" | "reopen-pull"; threadId: string }
-  | { kind: "assign" | "unassign"; threadId: string; users: Account[] };
+  | { kind: "assign" | "unassign"; threadId: string; users: Account[] }
+  | { kind: "request-reviews"; threadId: string; userIds: string[]; teamIds: string[] }
+  | { kind: "edit-issue" | "edit-pull"; threadId: string; changes: ThreadChanges };
+
+interface ThreadChanges {
+  title?: string;
+  body?: string;
+  milestoneId?: string | null;
+}
+
+/** Takes a request of its own: GraphQL can only replace the whole set of reviewers. */
+export interface ReviewWithdrawal {
+  kind: "withdraw-reviews";
+  repo: { owner: string; name: string };
+  number: number;
+  users: Login[];
+  /** Slugs. */
+  teams: string[];
+}
 
 /** Not safe to send twice, so only the code that looks for an earlier copy sends it. */
 export interface NewComment {
@@ -63,6 +82,10 @@ export const MAX_COMMENT_LENGTH = 65_536;
 
 export function isFinished(state: CheckReport["state"]): boolean {
   return state !== "queued" && state !== "running";
+}
+
+export function editing(thread: Thread, changes: ThreadChanges): ThreadWrite {
+  return { kind: `edit-${thread.kind}`, threadId: thread.nodeId, changes };
 }
 
 /** `reason` is shown on issues only. */

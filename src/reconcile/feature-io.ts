@@ -4,6 +4,7 @@ import type { GitHub } from "../github/client.ts";
 import type { Config, Decision } from "../model/decision.ts";
 import type { Feature, Placed, Shape } from "../model/feature.ts";
 import type { Fact } from "../model/inbox.ts";
+import type { People } from "../model/people.ts";
 import type { Repo, ThreadRef } from "../model/thread.ts";
 import type { Change } from "../storage/store.ts";
 import type { Runtime } from "./runtime.ts";
@@ -22,6 +23,7 @@ export interface IoContext<Own extends Shape> {
 export interface LoadContext<Own extends Shape> extends IoContext<Own> {
   /** About to be acted on. */
   events: readonly Placed[];
+  people: People;
   configFiles: readonly ConfigFile[];
   /** Set just before a merge, when nothing that can change may come from a cache. */
   isFinal: boolean;

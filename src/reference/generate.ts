@@ -2,7 +2,7 @@ import yaml from "js-yaml";
 import { z } from "zod";
 import { ConfigReader } from "../config/reader.ts";
 import { configSchema } from "../config/schema.ts";
-import type { AnyFeature } from "../model/feature.ts";
+import { type AnyFeature, commandsOf } from "../model/feature.ts";
 import { code, markdownTable } from "../text/markdown.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -12,14 +12,14 @@ const NOTICE = "Generated from the features by `npm run generate`.";
 /** Path to text, for every file that is made from the features' own definitions. */
 export function generatedFiles(features: readonly AnyFeature[]): Map<string, string> {
   const schema = z.toJSONSchema(configSchema(features), { io: "input", target: "draft-7" });
-  const defaults = new ConfigReader(features).parse([]).settings;
+  const defaults = new ConfigReader(features).parse([]).settings ?? {};
   return new Map([
     ["config/bowsprit.schema.json", `${JSON.stringify(withShorthands(schema), null, 2)}\n`],
     [
       "config/defaults.yml",
       `# What an empty .github/bowsprit.yml means. ${NOTICE}\n${yaml.dump(defaults, { skipInvalid: true, noRefs: true })}`,
     ],
-    ["docs/command-reference.md", commandReference(features)],
+    ["docs/command-reference.md", commandReference(features, defaults)],
     ["docs/config-reference.md", configReference(schema)],
   ]);
 }
@@ -33,9 +33,13 @@ function withShorthands(schema: Schema): Schema {
   return { ...schema, title: "Bowsprit config", properties: Object.fromEntries(properties) };
 }
 
-function commandReference(features: readonly AnyFeature[]): string {
-  const sections = features.flatMap(({ name, summary, runsOn, commands = [] }) => {
-    const rows = commands.map(({ usage, description, who }) => [
+function commandReference(
+  features: readonly AnyFeature[],
+  defaults: Record<string, unknown>,
+): string {
+  const sections = features.flatMap((feature) => {
+    const { name, summary, runsOn } = feature;
+    const rows = commandsOf(feature, defaults[name]).map(({ usage, description, who }) => [
       usage.map(code).join("<br>"),
       description,
       who,

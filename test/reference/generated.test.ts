@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
+import { ConfigReader } from "../../src/config/reader.ts";
 import { features } from "../../src/features/registry.ts";
+import { commandsOf } from "../../src/model/feature.ts";
 import { generatedFiles } from "../../src/reference/generate.ts";
 
 test.each([...generatedFiles(features)])("%s is up to date (npm run generate)", (path, text) => {
@@ -18,8 +20,9 @@ test("every feature folder is in the registry", () => {
 });
 
 test("no two features take the same command", () => {
-  const names = features.flatMap(({ commands = [] }) =>
-    commands.flatMap((command) => command.names),
+  const { settings } = new ConfigReader(features).parse([]);
+  const names = features.flatMap((feature) =>
+    commandsOf(feature, settings[feature.name]).flatMap((command) => command.names),
   );
   expect(names).toEqual([...new Set(names)]);
 });

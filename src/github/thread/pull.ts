@@ -1,4 +1,5 @@
 import type { CheckResults, RequiredCheck } from "../../model/checks.ts";
+import type { Login } from "../../model/people.ts";
 import type { BarePull, Issue } from "../../model/thread.ts";
 import { ACTOR, type Actor, actorLogin, type Nodes } from "../graphql.ts";
 import { COMMIT_RESULTS, type CommitResultsNode } from "./results.ts";
@@ -21,6 +22,10 @@ export interface PullNode {
   mergeable: "MERGEABLE" | "CONFLICTING" | "UNKNOWN";
   mergeCommit: { oid: string } | null;
   mergedBy: Actor;
+  reviewRequests: Nodes<{
+    requestedReviewer: { login?: string } | null;
+  }> | null;
+  reviews?: Nodes<{ author: Actor; submittedAt: string | null }>;
   baseRef: {
     target: { oid: string };
     refUpdateRule: { requiredStatusCheckContexts: string[] | null } | null;
@@ -35,6 +40,7 @@ export interface PullNode {
 
 export const PULL = `isDraft isCrossRepository isInMergeQueue headRefName headRefOid baseRefName
   baseRefOid changedFiles additions deletions mergeable mergeCommit { oid } mergedBy ${ACTOR}
+  reviewRequests(first: 100) { nodes { requestedReviewer { ... on User { login } } } }
   baseRef { target { oid } refUpdateRule { requiredStatusCheckContexts }
     rules(first: 100) { nodes { parameters { ... on RequiredStatusChecksParameters {
       requiredStatusChecks { context integrationId } } } } } }
@@ -66,10 +72,26 @@ export function toPull(common: Issue, node: PullNode, results: CheckResults): Ba
     requiredChecks: requiredChecks(node.baseRef),
     checks: results.checks,
     workflowRuns: results.workflowRuns,
+    ...reviewersOf(node, common.author),
     twins: associated
       .filter(({ state, headRefOid }) => state === "OPEN" && headRefOid === node.headRefOid)
       .filter(({ url }) => url.startsWith(urlStart) && url !== common.url)
       .map(({ url }) => Number(url.slice(urlStart.length))),
+  };
+}
+
+function reviewersOf(
+  { reviewRequests, reviews }: PullNode,
+  author: Login,
+): Pick<BarePull, "requestedReviewers" | "reviewedBy"> {
+  const reviewers = (reviews?.nodes ?? []).flatMap((review) =>
+    review.submittedAt ? actorLogin(review.author) : [],
+  );
+  return {
+    requestedReviewers: (reviewRequests?.nodes ?? []).flatMap(
+      ({ requestedReviewer: who }) => who?.login?.toLowerCase() ?? [],
+    ),
+    reviewedBy: [...new Set(reviewers)].filter((login) => login !== author),
   };
 }
 

@@ -15,6 +15,7 @@ import { planComments } from "./comments.ts";
 import { type EffectTask, performEffect, planEffects } from "./effects.ts";
 import { collectSaved } from "./indexes.ts";
 import { planLabels } from "./labels.ts";
+import { tellIfRefused } from "./refusals.ts";
 import { finishTask, isFinal, type Step } from "./step.ts";
 
 interface Plan {
@@ -40,6 +41,7 @@ export async function apply(
   const isMuted = snapshot.isShadow || snapshot.repo.isArchived;
   const tasks = decision.work.map((work) => ({ ...work, id: randomUUID(), attempts: 0 }));
   record.outbox = isMuted ? [] : [...record.outbox, ...tasks];
+  const planned = new Set(record.outbox);
 
   const [plan, saved] = await Promise.all([
     isMuted ? { steps: [], effects: [], waits: [] } : planAll(runtime, situation, decision),
@@ -62,9 +64,11 @@ export async function apply(
     }),
   ]);
   throwFirstFailure(outcomes);
-  const retries = record.outbox.flatMap(({ notBefore }) =>
-    notBefore ? notBefore - runtime.now() : [],
-  );
+  const retries = record.outbox.flatMap((task) => {
+    // A reply about a refused write goes out with the next run.
+    if (!planned.has(task)) return 0;
+    return task.notBefore ? task.notBefore - runtime.now() : [];
+  });
   return [...plan.waits, ...retries];
 }
 
@@ -80,6 +84,7 @@ async function planAll(runtime: Runtime, situation: Situation, decision: Decisio
         write: task.write,
         settle(result): void {
           if (isFinal(result)) finishTask(record, task);
+          tellIfRefused(record, task, result);
         },
       }),
     );

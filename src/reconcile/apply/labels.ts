@@ -1,5 +1,5 @@
 import { type RepoLabel, readRepoLabels } from "../../github/labels.ts";
-import { sendWrites } from "../../github/writes.ts";
+import { sendWrites, type WriteResult } from "../../github/writes.ts";
 import type { LabelWish } from "../../model/feature.ts";
 import { hasLabel, sameLabel } from "../../model/thread.ts";
 import type { Label } from "../../model/writes.ts";
@@ -8,6 +8,7 @@ import { REPO_LABELS_TTL, repoLabels } from "../read/answer.ts";
 import { outranks } from "../read/record.ts";
 import type { Situation } from "../read/snapshot.ts";
 import type { Runtime } from "../runtime.ts";
+import { tellIfRefused } from "./refusals.ts";
 import { beginWrite, finishTask, isFinal, type Step } from "./step.ts";
 
 /** Adds and removes single labels, never the whole set. A rule's wish beats a command's. */
@@ -34,7 +35,7 @@ export async function planLabels(
       : hasLabel(read.thread, key);
     return isPresent === wish.present ? [] : [wish];
   });
-  const tasksFor = (some: readonly LabelWish[]): typeof tasks =>
+  const tasksFor = (some: readonly Label[]): typeof tasks =>
     tasks.filter(({ label }) => some.some(({ name }) => sameLabel(name, label.name)));
 
   const known = await withLabels(
@@ -42,6 +43,9 @@ export async function planLabels(
     situation,
     changes.filter(({ present }) => present),
     wishes,
+    (label, result) => {
+      for (const task of tasksFor([label])) tellIfRefused(record, task, result);
+    },
   );
   const idOf = ({ name }: Label): string | undefined =>
     [...read.threadLabels, ...known].find((label) => sameLabel(label.name, name))?.id;
@@ -67,7 +71,10 @@ export async function planLabels(
           for (const settle of settlers) settle(result, now);
           // A label that is gone was deleted after its id was cached. The next run creates it.
           if (!isFinal(result) || (result.kind === "refused" && result.isGone)) return;
-          for (const task of tasksFor(group)) finishTask(record, task);
+          for (const task of tasksFor(group)) {
+            finishTask(record, task);
+            tellIfRefused(record, task, result);
+          }
         },
       },
     ];
@@ -80,6 +87,7 @@ async function withLabels(
   { read }: Situation,
   needed: readonly Label[],
   alongside: readonly Label[],
+  onRefused: (label: Label, result: WriteResult) => void,
 ): Promise<RepoLabel[]> {
   const { repo } = read;
   const isLacking = ({ name }: Label): boolean =>
@@ -107,6 +115,7 @@ async function withLabels(
     const result = results[missing.indexOf(label)];
     if (result && "error" in result) throw result.error;
     log.warn({ label: label.name, result }, "GitHub refused to create a label");
+    if (result) onRefused(label, result);
   }
   return read.repoLabels;
 }

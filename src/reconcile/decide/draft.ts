@@ -65,18 +65,26 @@ export class Draft {
       blockers: this.decision.blockers,
       notes: this.decision.notes,
       of: (other) => (isActive(other) ? this.#viewOf(other) : undefined),
+      settingsOf: ({ name }) =>
+        this.config.features.some((other) => other.name === name)
+          ? this.config.settings[name]
+          : undefined,
       reportOf: (other) => this.decision.reports[other.name],
     };
   }
 
   /** Queues one-shot work. Later commands and rules see its labels as already changed. */
-  take(feature: AnyFeature, { labels = [], writes = [], effects = [] }: Actions<AnyShape>): void {
+  take(
+    feature: AnyFeature,
+    { labels = [], writes = [], effects = [] }: Actions<AnyShape>,
+    origin?: string,
+  ): void {
     const { work } = this.decision;
     for (const { present, ...label } of labels) {
       this.setLabel(label.name, present);
-      work.push({ kind: "label", label, present });
+      work.push({ kind: "label", label, present, origin });
     }
-    for (const write of writes) work.push({ kind: "write", write });
+    for (const write of writes) work.push({ kind: "write", write, origin });
     for (const effect of effects) work.push({ kind: "effect", feature: feature.name, effect });
   }
 

@@ -1,9 +1,12 @@
 import { nearMiss } from "../../commands/near-miss.ts";
 import { type CommandLine, parseCommands } from "../../commands/parse.ts";
+import type { Config } from "../../model/decision.ts";
 import { type Said, stampOf } from "../../model/events.ts";
 import {
   type AnyFeature,
   type AnyShape,
+  type Command,
+  commandsOf,
   DONE,
   type Outcome,
   type Placed,
@@ -37,14 +40,25 @@ export function foldEvent(draft: Draft, event: Placed): void {
   }
 }
 
+/** Fixed names come first, so that no name from the config can hide one. */
+function commandTable({
+  features,
+  settings,
+}: Config): { feature: AnyFeature; command: Command<AnyShape> }[] {
+  const rank = ({ commands }: AnyFeature): number => Number(typeof commands === "function");
+  return features
+    .toSorted((one, other) => rank(one) - rank(other))
+    .flatMap((feature) =>
+      commandsOf(feature, settings[feature.name]).map((command) => ({ feature, command })),
+    );
+}
+
 function runCommand(
   draft: Draft,
   event: Placed<Said>,
   line: CommandLine,
 ): Outcome<AnyShape>["kind"] {
-  const commands = draft.config.features.flatMap((feature) =>
-    (feature.commands ?? []).map((command) => ({ feature, command })),
-  );
+  const commands = commandTable(draft.config);
   const match = commands.find(({ command }) => command.names.includes(line.name));
   if (event.isHistoric && !match?.command.isStanding) return "ignored";
   if (!match) {
@@ -56,9 +70,9 @@ function runCommand(
     return conclude(draft, event, line.source, refuse(`Did you mean ${code(`/${meant}`)}?`));
   }
   const { feature, command } = match;
-  const { revision, isHistoric } = event;
+  const { revision, isHistoric, body } = event;
   const run = (): Outcome<AnyShape> =>
-    command.run(draft.contextFor(feature), { ...stampOf(event), revision, isHistoric, ...line });
+    command.run(draft.contextFor(feature), { ...stampOf(event), revision, isHistoric, body, ...line });
   const remembered = draft.dormant.includes(feature) && run().kind === "done";
   const elsewhere = remembered ? DONE : refuse(`It works only on ${feature.runsOn}.`);
   const outcome = draft.features.includes(feature) ? run() : elsewhere;
@@ -76,7 +90,10 @@ function conclude(
   const { decision } = draft;
   if (outcome.kind === "done") decision.participants.push(event.by);
   if (event.isHistoric) return outcome.kind;
-  if (outcome.kind === "done" && feature) draft.take(feature, outcome);
+  const addressee = isApp(event.by) ? code(event.by) : `@${event.by}`;
+  const isCommand = "body" in event && event.body.includes(what);
+  const subject = isCommand ? code(what) : `Your ${code(describe(event))}`;
+  if (outcome.kind === "done" && feature) draft.take(feature, outcome, `${addressee}: ${subject}`);
   const detail = outcome.kind === "done" ? outcome.reply : outcome.reason;
   const command = shorten(what.trim(), 300);
   decision.audit.push({
@@ -87,10 +104,8 @@ function conclude(
     sha: event.revision?.sha,
   });
   if (detail) {
-    const isCommand = "body" in event && event.body.includes(what);
-    const subject = isCommand ? code(what) : `Your ${code(describe(event))}`;
     const verdict = outcome.kind === "refused" ? `${subject} did not count. ` : "";
-    draft.replies.add(`${isApp(event.by) ? code(event.by) : `@${event.by}`}: ${verdict}${detail}`);
+    draft.replies.add(`${addressee}: ${verdict}${detail}`);
   }
   return outcome.kind;
 }

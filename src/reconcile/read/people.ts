@@ -44,14 +44,30 @@ export async function cachedMembership<Value>(
   return known;
 }
 
+/** By a run's own `Repo` object. */
+const gathering = new WeakMap<Repo, { logins: Login[]; answer: Promise<Map<Login, Access>> }>();
+
+/** Loaders that ask before their first `await` share one request, and its whole answer. */
 export function lookUpAccess(
   lookup: Lookup,
   logins: readonly Login[],
 ): Promise<Map<Login, Access>> {
   const { github, repo } = lookup;
-  return cachedMembership(lookup, `repo/${repo.id}`, logins, (missing) =>
-    readAccess(github, repo, missing),
-  );
+  const ask = (all: readonly Login[]): Promise<Map<Login, Access>> =>
+    cachedMembership(lookup, `repo/${repo.id}`, [...new Set(all)], (missing) =>
+      readAccess(github, repo, missing),
+    );
+  if (lookup.isFinal) return ask(logins);
+  const shared = gathering.get(repo) ?? {
+    logins: [] as Login[],
+    answer: Promise.resolve().then((): Promise<Map<Login, Access>> => {
+      gathering.delete(repo);
+      return ask(shared.logins);
+    }),
+  };
+  gathering.set(repo, shared);
+  shared.logins.push(...logins);
+  return shared.answer;
 }
 
 /** `known` is what the thread's own query already answered. */

@@ -71,6 +71,7 @@ export async function assemble(
       data[feature.name] = await feature.load?.({
         ...context,
         events,
+        people: snapshot.people,
         configFiles: read.configFiles,
         isFinal,
       });
