@@ -208,6 +208,8 @@ export function commandsOf(
   return typeof commands === "function" ? commands(settings) : commands;
 }
 
+export const MAX_COMMANDS_PER_COMMENT = 50;
+
 export const DONE = { kind: "done" } as const;
 
 export function refuse(reason: string): { kind: "refused"; reason: string } {

@@ -13,6 +13,19 @@ export interface Standing {
   nodeId?: string;
 }
 
+export interface TeamMembership {
+  login: Login;
+  team: string;
+}
+
+export function isInAnyTeam(
+  known: readonly TeamMembership[],
+  login: Login,
+  teams: readonly string[],
+): boolean {
+  return known.some((entry) => entry.login === login && teams.includes(entry.team));
+}
+
 export function toLogin(actor: { login: string } | null | undefined): Login {
   return actor?.login.toLowerCase() ?? "ghost";
 }

@@ -12,6 +12,19 @@ export function section<Keys extends z.ZodRawShape>(
   return z.strictObject({ enabled: onOff, ...keys });
 }
 
+export const userLogin = z
+  .string()
+  .min(1)
+  .transform((name): Login => name.toLowerCase().replace(/^@/, ""));
+
+/** A team of the repository's organization, with or without `@org/`. */
+export const teamSlug = z
+  .string()
+  .min(1)
+  .transform((name) => name.toLowerCase().replace(/^.*[/@]/, ""));
+
+export const labelName = z.string().min(1).max(50);
+
 /** An App's name, with or without `[bot]`. */
 export const appLogin = z
   .string()

@@ -76,6 +76,14 @@ export interface ChangedFile {
   deletions: number;
 }
 
+export interface PullCommit {
+  sha: string;
+  message: string;
+  isMerge: boolean;
+  /** As the commit claims. Nothing proves it. */
+  author: { name: string; email: string; login: Login };
+}
+
 /** The merge base against a head. */
 export interface Diff {
   head: string;

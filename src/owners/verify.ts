@@ -13,10 +13,13 @@ export interface Verification {
   warnings: FileProblem[];
   /** Every name where it is written, in lower case. In an OWNERS file some may be aliases. */
   people: { login: string; line: number }[];
+  /** The aliases that the file defines. */
+  aliases: string[];
 }
 
 interface Findings {
   names: Entry[];
+  aliases?: string[];
   warnings: { path: KeyPath; cause: string }[];
 }
 
@@ -42,6 +45,7 @@ export function verifyOwnersFile(path: string, text: string): Verification {
     problems: byLine(document.problems),
     warnings: byLine(warnings),
     people: byLine(people),
+    aliases: findings.aliases ?? [],
   };
 }
 
@@ -87,7 +91,7 @@ function checkAliases(document: OwnersDocument): Findings {
       path,
       cause: `${quote(key)} is no alias unless it is indented under "aliases:"`,
     }));
-  return { names, warnings: [...nested, ...outside] };
+  return { names, aliases: [...aliases.keys()], warnings: [...nested, ...outside] };
 }
 
 /** Other tools keep their own keys in these files, so only a slip for a real key is a problem. */

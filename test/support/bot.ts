@@ -184,8 +184,9 @@ export class Thread {
     await this.bot.settle();
   }
 
-  labels() {
-    return this.handle.labels();
+  /** Without `size/*`, which every pull request has. `handle.labels()` gives them all. */
+  async labels() {
+    return (await this.handle.labels()).filter((name) => !name.startsWith("size/"));
   }
 
   /** The bodies of the App's comments with this marker, such as `status` or `reply`. */

@@ -12,6 +12,7 @@ import { sameLabel } from "../../model/thread.ts";
 import type { CheckReport } from "../../model/writes.ts";
 import { code, plural } from "../../text/markdown.ts";
 import { approve } from "../approve/approve.ts";
+import { WORK_IN_PROGRESS } from "../wip/wip.ts";
 import { bullets, problemLine } from "../wording.ts";
 
 /** Another open pull request with the same head. Its blockers are unknown until it has run. */
@@ -38,6 +39,7 @@ function stateBlockers({ thread, blockers }: Context<Gate>): Blocker[] {
       reason: "This is a draft.",
       nextStep: "The author can mark it ready for review.",
       waitsFor,
+      label: WORK_IN_PROGRESS.name,
     });
   }
   if (thread.mergeability === "conflicting") {
@@ -45,7 +47,7 @@ function stateBlockers({ thread, blockers }: Context<Gate>): Blocker[] {
     found.push({ kind: "conflict", reason, nextStep: "The author can rebase it.", waitsFor });
   }
   const isExplained = (label: string): boolean =>
-    blockers.some((blocker) => blocker.label && sameLabel(blocker.label, label));
+    [...blockers, ...found].some((blocker) => blocker.label && sameLabel(blocker.label, label));
   for (const label of thread.labels.toSorted()) {
     if (!/^do-not-merge(\/|$)/i.test(label) || isExplained(label)) continue;
     const nextStep = "Anyone with triage access can remove it.";

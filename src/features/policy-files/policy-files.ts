@@ -1,25 +1,78 @@
-import type { Blocker, Context, Feature, Parts, Wanted } from "../../model/feature.ts";
+import { z } from "zod";
+import { CONFIG_PATH } from "../../config/files.ts";
+import {
+  type Blocker,
+  type Context,
+  DONE,
+  type Feature,
+  type Parts,
+  type Wanted,
+} from "../../model/feature.ts";
 import { section } from "../../model/settings.ts";
-import type { Annotation, CheckReport } from "../../model/writes.ts";
+import type { Annotation, CheckReport, Label } from "../../model/writes.ts";
 import { plural } from "../../text/markdown.ts";
 import type { FileProblem } from "../../text/yaml.ts";
+import { type BlockerLabelState, blockerLabel } from "../blocker-label.ts";
 import { bullets, problemLine } from "../wording.ts";
 
 /** What the pull request's own copies of the config and of OWNERS files would do. */
 export interface ChangedPolicy {
-  checkedFiles: number;
+  changedFiles: number;
   problems: FileProblem[];
   warnings: FileProblem[];
   /** It changes only files that are broken on the base, and leaves none of them broken. */
   isRepair: boolean;
 }
 
-export type PolicyFiles = Parts<{ data: ChangedPolicy }>;
+const settings = section({
+  maxFiles: z
+    .int()
+    .min(1)
+    .max(500)
+    .default(50)
+    .describe(
+      "The most such files that one PR may change. Past it none is checked, and the PR is blocked.",
+    ),
+});
+
+export type PolicyFiles = Parts<{
+  settings: z.infer<typeof settings>;
+  state: BlockerLabelState;
+  data: ChangedPolicy;
+}>;
+
+export const VERIFY_OWNERS = "verify-owners";
 
 const CHECK_NAME = "bowsprit/policy-files";
 
-function rule({ data, repo, thread }: Context<PolicyFiles>): Wanted<PolicyFiles> {
-  if (data.checkedFiles === 0) return {};
+const INVALID_OWNERS: Label = {
+  name: "do-not-merge/invalid-owners-file",
+  color: "e11d21",
+  description: "A changed OWNERS file has a problem.",
+};
+
+function tooMany({
+  data,
+  thread,
+  settings: { maxFiles },
+}: Context<PolicyFiles>): Wanted<PolicyFiles> {
+  const reason = `It changes ${data.changedFiles} OWNERS and config files, and at most ${maxFiles} are checked.`;
+  const nextStep = "The author can split it, or a maintainer can raise `policyFiles.maxFiles`.";
+  return {
+    checks: [
+      {
+        name: CHECK_NAME,
+        state: "failure",
+        title: "Too many files to check",
+        summary: `${reason} ${nextStep}`,
+      },
+    ],
+    blockers: [{ kind: "breaks-policy", reason, nextStep, waitsFor: [thread.author] }],
+  };
+}
+
+function findings({ data, repo, thread }: Context<PolicyFiles>): Wanted<PolicyFiles> {
+  if (data.changedFiles === 0) return {};
   const { problems, warnings } = data;
   const describe = (problem: FileProblem): string => problemLine(repo, thread.head.sha, problem);
   const annotate = (found: FileProblem[], level: Annotation["level"]): Annotation[] =>
@@ -30,7 +83,7 @@ function rule({ data, repo, thread }: Context<PolicyFiles>): Wanted<PolicyFiles>
     title:
       problems.length > 0
         ? plural(problems.length, "problem")
-        : `${plural(data.checkedFiles, "file")} checked`,
+        : `${plural(data.changedFiles, "file")} checked`,
     summary:
       bullets([...problems, ...warnings].map(describe)) ||
       "The changed config and OWNERS files are valid.",
@@ -42,15 +95,38 @@ function rule({ data, repo, thread }: Context<PolicyFiles>): Wanted<PolicyFiles>
       reason: `This PR would leave a file broken. ${describe(problem)}`,
       nextStep: "The author can push a fix.",
       waitsFor: [thread.author],
+      label: INVALID_OWNERS.name,
     }),
   );
   return { checks: [check], blockers };
+}
+
+function rule(context: Context<PolicyFiles>): Wanted<PolicyFiles> {
+  const { problems, changedFiles } = context.data;
+  return {
+    ...(changedFiles > context.settings.maxFiles ? tooMany(context) : findings(context)),
+    ...blockerLabel(
+      context,
+      INVALID_OWNERS,
+      problems.some(({ file }) => file !== CONFIG_PATH),
+    ),
+  };
 }
 
 export const policyFiles: Feature<PolicyFiles> = {
   name: "policyFiles",
   summary: "Checks the config and the OWNERS files that a pull request changes.",
   runsOn: "open pull requests",
-  settings: section({}),
+  settings,
+  initialState: () => ({}),
+  commands: [
+    {
+      names: [VERIFY_OWNERS],
+      usage: ["/verify-owners"],
+      description: "Checks the changed OWNERS files again, and looks up their new people afresh.",
+      who: "Anyone",
+      run: () => DONE,
+    },
+  ],
   rule,
 };

@@ -8,6 +8,7 @@ import {
   type Command,
   commandsOf,
   DONE,
+  MAX_COMMANDS_PER_COMMENT,
   type Outcome,
   type Placed,
   refuse,
@@ -15,8 +16,6 @@ import {
 import { isApp } from "../../model/people.ts";
 import { code, shorten } from "../../text/markdown.ts";
 import type { Draft } from "./draft.ts";
-
-const MAX_COMMANDS_PER_COMMENT = 50;
 
 /** Lets each feature see the event, then runs the commands in its text. */
 export function foldEvent(draft: Draft, event: Placed): void {

@@ -1,6 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
-import { type Access, isOrgMember, readAccess } from "../../github/people.ts";
-import { isApp, type Login, type Standing } from "../../model/people.ts";
+import { type Access, isOrgMember, isTeamMember, readAccess } from "../../github/people.ts";
+import { isApp, type Login, type Standing, type TeamMembership } from "../../model/people.ts";
 import type { Repo } from "../../model/thread.ts";
 import { MINUTE } from "../../model/time.ts";
 import { type Change, clear, put, type Table, table } from "../../storage/store.ts";
@@ -94,6 +94,27 @@ export async function lookUpStandings(
       { ...accessOf(login), isOrgMember: isMember.get(login) ?? false },
     ]),
   );
+}
+
+/** Those of the asked memberships that exist. */
+export async function lookUpTeams(
+  lookup: Lookup,
+  asked: readonly TeamMembership[],
+): Promise<TeamMembership[]> {
+  const { github, repo } = lookup;
+  const teams = new Set(repo.isInOrg ? asked.map(({ team }) => team) : []);
+  const found = [...teams].map(async (team) => {
+    const logins = new Set(asked.filter((entry) => entry.team === team).map(({ login }) => login));
+    const isMember = await cachedMembership(
+      lookup,
+      `team/${team}`,
+      [...logins].filter(isUser),
+      (missing) =>
+        Promise.all(missing.map((login) => isTeamMember(github, repo.owner, team, login))),
+    );
+    return [...logins].filter((login) => isMember.get(login)).map((login) => ({ login, team }));
+  });
+  return (await Promise.all(found)).flat();
 }
 
 export function isUser(login: Login): boolean {

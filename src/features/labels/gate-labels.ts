@@ -1,0 +1,26 @@
+import type { Context, Shape } from "../../model/feature.ts";
+import { hasLabel } from "../../model/thread.ts";
+import { isGrantedLabel } from "../granted-labels.ts";
+import { needsLabels } from "../needs-labels/needs-labels.ts";
+import { RELEASE_NOTE_LABELS, releaseNotes } from "../release-notes/release-notes.ts";
+import { semver } from "../semver/semver.ts";
+import { size } from "../size/size.ts";
+
+type Settings = Pick<Context<Shape>, "settingsOf">;
+
+const ALWAYS_MANAGED = /^(do-not-merge(\/|$)|needs-ok-to-test$|needs-rebase$|dco-signoff:)/i;
+
+/** Judged by the config alone, or a label could be slipped onto a PR while it is closed. */
+export function isManagedLabel(context: Settings, name: string): boolean {
+  const labels = [
+    ...Object.values(context.settingsOf(semver)?.labels ?? {}),
+    ...(context.settingsOf(needsLabels)?.rules ?? []).map(({ label }) => label),
+    ...(context.settingsOf(releaseNotes) ? RELEASE_NOTE_LABELS.map((label) => label.name) : []),
+  ];
+  const isSize = Boolean(context.settingsOf(size)) && /^size\//i.test(name);
+  return isGrantedLabel(name) || ALWAYS_MANAGED.test(name) || isSize || hasLabel({ labels }, name);
+}
+
+export function isMergeLabel(_context: Settings, _name: string): boolean {
+  return false;
+}
