@@ -8,7 +8,8 @@ import { size } from "../size/size.ts";
 
 type Settings = Pick<Context<Shape>, "settingsOf">;
 
-const ALWAYS_MANAGED = /^(do-not-merge(\/|$)|needs-ok-to-test$|needs-rebase$|dco-signoff:)/i;
+const ALWAYS_MANAGED =
+  /^(do-not-merge(\/|$)|needs-ok-to-test$|needs-rebase$|jira\/valid-reference$|dco-signoff:)/i;
 
 /** Judged by the config alone, or a label could be slipped onto a PR while it is closed. */
 export function isManagedLabel(context: Settings, name: string): boolean {

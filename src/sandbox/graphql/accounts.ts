@@ -1,6 +1,13 @@
 import { avatarUrl } from "../json/accounts.ts";
 import type { Account, App, Team } from "../state/types.ts";
-import { type Fields, nodeFields, own, type Types } from "./resolver.ts";
+import {
+  type Fields,
+  type Mutations,
+  nodeFields,
+  own,
+  refuseArguments,
+  type Types,
+} from "./resolver.ts";
 
 const account: Fields<Account> = {
   ...nodeFields,
@@ -8,6 +15,17 @@ const account: Fields<Account> = {
   login: ({ login }) => login.replace(/\[bot\]$/, ""),
   url: ({ world, login }) => `${world.url}/${encodeURIComponent(login)}`,
   avatarUrl,
+};
+
+const user: Fields<Account> = {
+  ...account,
+  ...own("login"),
+  status: ({ status }) => status ?? null,
+};
+
+const organization: Fields<Account> = {
+  ...account,
+  team: ({ teams }, { slug }: { slug: string }) => teams.get(slug.toLowerCase()) ?? null,
 };
 
 const app: Fields<App> = { ...nodeFields, ...own("slug"), name: ({ slug }) => slug };
@@ -20,9 +38,20 @@ const team: Fields<Team> = {
   organization: ({ org }) => org,
 };
 
+export const accountMutations: Mutations = {
+  changeUserStatus(
+    { limitedAvailability, ...others }: { limitedAvailability: boolean },
+    { caller },
+  ) {
+    refuseArguments("changeUserStatus", others);
+    caller.account.status = { indicatesLimitedAvailability: limitedAvailability };
+    return { status: caller.account.status };
+  },
+};
+
 export const accountTypes: Types = {
-  User: { ...account, ...own<Account>("login") },
-  Organization: account,
+  User: user,
+  Organization: organization,
   Bot: account,
   App: app,
   Team: team,

@@ -9,7 +9,7 @@ import {
   isObjectType,
 } from "graphql";
 import { notImplemented } from "../state/errors.ts";
-import { accountTypes } from "./accounts.ts";
+import { accountMutations, accountTypes } from "./accounts.ts";
 import { checkMutations, checkTypes } from "./checks.ts";
 import { commentMutations, commentTypes } from "./comments.ts";
 import { gitTypes } from "./git.ts";
@@ -21,6 +21,7 @@ import type { Query, Types } from "./resolver.ts";
 import { timelineTypes } from "./timeline.ts";
 
 const mutations = {
+  ...accountMutations,
   ...checkMutations,
   ...commentMutations,
   ...issueMutations,

@@ -29,6 +29,7 @@ export interface Account extends Node<"User" | "Organization" | "Bot"> {
   readonly members: Map<Account, "admin" | "member">;
   readonly teams: Map<string, Team>;
   installation?: Installation;
+  status?: { indicatesLimitedAvailability: boolean };
 }
 
 export interface Team extends Node<"Team"> {
