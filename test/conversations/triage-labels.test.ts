@@ -72,7 +72,7 @@ describe("label commands", () => {
       "kind/breaking",
     ];
     const config = JSON.stringify({
-      labels: { additional: guarded, openMergeLabels: guarded, prefixes: ["kind", "do-not-merge"] },
+      labels: { additional: guarded, prefixes: ["kind", "do-not-merge"] },
       semver: { labels: { major: "kind/breaking" } },
       needsLabels: { rules: [{ label: "needs-kind", until: "^kind/" }] },
     });
@@ -183,10 +183,10 @@ describe("checks on the PR", () => {
     const pr = await bot.open(repo, {
       files: { "api/OWNERS": "approvers:\n- left\n- core\n- bob\n- Newbie\n" },
     });
-    const { id } = await pr.handle.checkRun("bowsprit/policy-files");
-    expect(await repo.list(`/check-runs/${id}/annotations`)).toMatchObject([
-      { path: "api/OWNERS", start_line: 5, message: expect.stringContaining('"newbie" is not') },
-    ]);
+    expect((await pr.handle.checkRun("bowsprit/policy-files")).output).toMatchObject({
+      annotations_count: 1,
+      summary: expect.stringMatching(/api\/OWNERS:5.*"newbie" is not/),
+    });
     expect(await pr.labels()).toContain(INVALID);
     await bot.people.setFaults({ dropWebhooks: true });
     await repo.configure({ collaborators: { newbie: "write" } });

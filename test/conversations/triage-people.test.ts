@@ -36,9 +36,7 @@ describe("/assign and /cc", () => {
       ),
     );
     expect(await assignees(issue)).toEqual(["bob", "cy"]);
-    expect(await issue.say("ann", `/assign ${[..."abcdefghijk"].join(" ")}`)).toContain(
-      "10 names at most",
-    );
+    expect(await issue.say("ann", "/assign a b c d e f g h i j k")).toContain("10 names at most");
   });
 
   test("/cc adds collaborators and teams, reports the rest, and /uncc withdraws in order", async () => {

@@ -7,6 +7,7 @@ test("a good file lists its people by line", () => {
   expect(verifyOwnersFile("OWNERS", text)).toEqual({
     problems: [],
     warnings: [],
+    aliases: [],
     people: [
       { login: "ann", line: 2 },
       { login: "007", line: 8 },

@@ -3,6 +3,7 @@ import type { Blocker, Context, Feature, Wanted } from "../../model/feature.ts";
 import type { Pull } from "../../model/thread.ts";
 import { MINUTE } from "../../model/time.ts";
 import { code, link } from "../../text/markdown.ts";
+import { DCO_CHECK, dco } from "../dco/dco.ts";
 import { isOwnCheck, jobStatuses } from "../jobs/status.ts";
 import type { JobStatus } from "../jobs/types.ts";
 import { overrideOf } from "../override/waivers.ts";
@@ -84,6 +85,7 @@ function missingChecks(context: Context<Checks>, jobs: readonly JobStatus[]): st
     ({ name, appId }) =>
       name !== "tide" &&
       !name.startsWith("bowsprit/") &&
+      !(context.of(dco) && sameCheck(name, DCO_CHECK)) &&
       !isOwnCheck(context, { name, appId }) &&
       !jobs.some(
         (job) => job.isExternal && job.state === "missing" && sameCheck(job.check, name),

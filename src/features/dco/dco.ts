@@ -39,6 +39,9 @@ export type Dco = Parts<{
   data: SignOffs;
 }>;
 
+/** Prow's name, which branch rules already require. */
+export const DCO_CHECK = "dco";
+
 const SIGNED = {
   name: "dco-signoff: yes",
   color: "c2e0c6",
@@ -108,8 +111,7 @@ function rule(context: Context<Dco>): Wanted<Dco> {
     { ...SIGNED, present: !found },
     { ...UNSIGNED, present: Boolean(found) },
   ];
-  // Prow's name, which branch rules already require.
-  const name = "dco";
+  const name = DCO_CHECK;
   if (!found)
     return {
       labels,

@@ -21,7 +21,3 @@ export function isManagedLabel(context: Settings, name: string): boolean {
   const isSize = Boolean(context.settingsOf(size)) && /^size\//i.test(name);
   return isGrantedLabel(name) || ALWAYS_MANAGED.test(name) || isSize || hasLabel({ labels }, name);
 }
-
-export function isMergeLabel(_context: Settings, _name: string): boolean {
-  return false;
-}

@@ -71,7 +71,13 @@ function runCommand(
   const { feature, command } = match;
   const { revision, isHistoric, body } = event;
   const run = (): Outcome<AnyShape> =>
-    command.run(draft.contextFor(feature), { ...stampOf(event), revision, isHistoric, body, ...line });
+    command.run(draft.contextFor(feature), {
+      ...stampOf(event),
+      revision,
+      isHistoric,
+      body,
+      ...line,
+    });
   const remembered = draft.dormant.includes(feature) && run().kind === "done";
   const elsewhere = remembered ? DONE : refuse(`It works only on ${feature.runsOn}.`);
   const outcome = draft.features.includes(feature) ? run() : elsewhere;
