@@ -15,6 +15,57 @@ ownersLabels:
   enabled: true
 policyFiles:
   enabled: true
+  maxFiles: 50
+assign:
+  enabled: true
+reviewers:
+  enabled: true
+  count: 2
+  maxCount: 10
+  useApprovers: true
+  skipBusy: false
+  ignoreAuthors: []
+labels:
+  enabled: true
+  prefixes:
+    - area
+    - committee
+    - kind
+    - language
+    - priority
+    - sig
+    - triage
+    - wg
+  additional: []
+  membersOnly:
+    - triage/accepted
+  restricted: []
+helpWanted:
+  enabled: true
+  guidelines: ''
+lifecycle:
+  enabled: true
+retitle:
+  enabled: true
+  allowClosed: false
+milestone:
+  enabled: true
+  teams: []
+size:
+  enabled: true
+  s: 10
+  m: 30
+  l: 100
+  xl: 500
+  xxl: 1000
+wip:
+  enabled: true
+dco:
+  enabled: false
+  matchAuthor: true
+  skipMembers: false
+releaseNotes:
+  enabled: false
 override:
   enabled: true
   users: []
@@ -75,6 +126,9 @@ stale:
     exemptAssignees: []
     exemptMilestones: []
     exemptDrafts: false
+needsLabels:
+  enabled: true
+  rules: []
 gate:
   enabled: true
 merge:
