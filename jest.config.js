@@ -2,6 +2,7 @@ const shared = {
   extensionsToTreatAsEsm: [".ts"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
   roots: ["<rootDir>/test"],
+  moduleNameMapper: { "^@marcbachmann/cel-js$": "<rootDir>/test/support/cel-js.cjs" },
 };
 
 export default {
