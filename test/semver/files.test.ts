@@ -200,7 +200,7 @@ test.each([
   ["config/crd/bases/example.com_gadgets.json", true, false],
   ["config/crd/gadgets.crd.yaml", true, false],
   ["vendor/example.com/widgets.yaml", false, false],
-  ["pkg/testdata/widgets.yaml", false, false],
+  ["pkg/testdata/widgets.yaml", true, true],
   ["api/widgets.go", false, false],
 ])("%s: may hold a CRD %s, may be a twin %s", (path, holds, twin) => {
   expect([mayHoldCrd(path), mayBeTwin(path, NAME)]).toEqual([holds, twin]);

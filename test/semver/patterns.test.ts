@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { findMatch, matches } from "../../src/semver/crd/patterns.ts";
-import { compare, text, withField } from "./fixtures.ts";
+import { compare, object, rulesOf, text, withField } from "./fixtures.ts";
 
 const LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 
@@ -25,6 +25,19 @@ test.each([
   const [old, next] = [before, after].map((pattern) => withField({ ...text, pattern }));
   const [{ rule, unproven }] = compare(old, next).changes;
   expect(unproven ? `${rule}, unproven` : rule).toBe(expected);
+});
+
+test("a report gives up on many hard patterns, and still decides a simple one after them", () => {
+  const [old, next] = ["ab", "abc"].map((letters) => {
+    const hard = Array.from({ length: 12 }, (_, index) => `^${index}[${letters}]*a[ab]{30}$`);
+    const patterns = [...hard, `^[${letters}]+$`];
+    const fields = patterns.map((pattern, index) => [`field${index}`, { ...text, pattern }]);
+    return withField(object(Object.fromEntries(fields)));
+  });
+  expect(rulesOf(compare(old, next))).toEqual([
+    ...Array(12).fill("pattern-changed"),
+    "pattern-widened",
+  ]);
 });
 
 test("a proof of inclusion holds for every short string, and a counter-example is one", () => {

@@ -47,6 +47,11 @@ const keyed = object({ a: text, b: text }, { required: ["a", "b"] });
 const withStatus = object({ status: object({ phase: text }) });
 const defaulted = { ...text, default: "x" };
 const gainsB = (rule) => specs(object({ a: text }), object({ a: text, b: text }, cel(rule)));
+const fieldGainsB = (rule) =>
+  specs(
+    object({ field: object({ a: text }) }),
+    object({ field: object({ a: text, b: text }) }, cel(rule)),
+  );
 
 /**
  * The rules that must be reported and no others, the bump, the two CRDs, and what the first
@@ -93,6 +98,8 @@ const CASES = [
   ["property-added required-with-default", "minor", specs(object(), object({ a: defaulted }, A))],
   ["required-property-added", "major", specs(object(), object({ a: text }, A)), "refused"],
   ["property-added-under-preserve", "major", specs(object({}, PRESERVE), object({ a: integer }, PRESERVE)), "refused"],
+  ["property-added-under-preserve", "major", fields(list(object(), PRESERVE), list(object({ a: integer }), PRESERVE)), "refused"],
+  ["property-removed", "major", fields(list(object({ a: text }), PRESERVE), list(object(), PRESERVE))],
   ["property-removed", "major", specs(object({ a: keyed, b: text }, A), object({ b: text })), "pruned"],
   ["property-removed required-property-added", "major", specs(object({ a: text }, A), object({ b: text }, B)), "refused"],
   ["property-removed", "major", statuses(object({ a: list(keyed) }), object({ a: list(object({ a: text }, A)) })), "pruned"],
@@ -111,6 +118,7 @@ const CASES = [
   ["format-changed", "major", strings({ format: "ipv4" }, { format: "ipv6" }), "refused"],
   ["format-changed", "major", strings({ format: "byte" }, {})],
   ["format-changed", "major", integers({ format: "int64" }, { format: "int32" })],
+  ["format-changed", "major", strings({}, { format: "k8s-short-name" })],
   ["format-loosened", "minor", integers({ format: "int32" }, { format: "int64" })],
   ["format-inert", "patch", strings({}, { format: "password" })],
   ["format-inert", "patch", strings({ format: "datetime" }, { format: "date-time" })],
@@ -124,7 +132,7 @@ const CASES = [
   ["bound-tightened", "major", strings({}, { minLength: 1 }), "refused"],
   ["bound-tightened", "major", lists(listType("map", "a"), { ...listType("map", "a"), maxItems: 3 }, keyed), "refused"],
   ["bound-tightened", "major", pairs({}, { maxProperties: 1 }), "refused"],
-  ["bound-tightened", "major", [withRoot(object()), withRoot(object({ metadata: object({ name: { ...text, maxLength: 5 } }) }))], "refused"],
+  ["bound-tightened property-added", "major", [withRoot(object()), withRoot(object({ metadata: object({ name: { ...text, maxLength: 5 } }) }))], "refused"],
   ["bound-tightened", "major", fields({ type: "object", additionalProperties: text }, { type: "object", additionalProperties: text, maxProperties: 8 }), "refused"],
   ["bound-loosened", "minor", integers({ minimum: 1, exclusiveMinimum: true }, { minimum: 1 })],
   ["bound-loosened", "minor", integers({ maximum: 1 }, { maximum: 2, exclusiveMaximum: true })],
@@ -180,9 +188,12 @@ const CASES = [
   ["cel-rule-on-new-fields property-added", "minor", gainsB("self.a == 'x' || !has(self.b)")],
   ["cel-rule-on-new-fields property-added", "minor", gainsB("has(self.b) ? self.b == oldSelf.b : true")],
   ["cel-rule-on-new-fields property-added", "minor", gainsB("has(self.a) && self.a == 'x' ? true : !has(self.b)")],
-  ["cel-rule-on-new-fields property-added", "minor", gainsB("has(self.b) == has(oldSelf.b)")],
-  ["cel-rule-on-new-fields property-added", "minor", fields(list(object({ a: text })), list(object({ a: text, b: text }), cel("self.all(x, !(has(x.a) && has(x.b)))")))],
-  ["cel-rule-on-new-fields property-added required-removed", "minor", specs(object({ a: text }, A), object({ a: text, b: text }, cel("has(self.a) != has(self.b)")))],
+  ["cel-rule-on-new-fields property-added", "minor", gainsB("!has(oldSelf.b) || has(self.b)")],
+  ["cel-rule-on-new-fields property-added", "minor", gainsB("!has(self.b) || {'x': 1}[self.b] > 0")],
+  ["cel-rule-on-new-fields property-added", "minor", fieldGainsB("!has(self.field) || !has(self.field.b)")],
+  ["cel-rule-on-new-fields property-added", "minor", fieldGainsB("!has(self.?field.b)")],
+  ["cel-rule-added property-added", "major", fieldGainsB("!has(self.field.b)"), "refused"],
+  ["cel-transition-rule-added property-added", "major", gainsB("has(self.b) == has(oldSelf.b)")],
   ["cel-rule-changed", "major", integers(cel("self < 10"), cel("self < 5")), "refused"],
   ["cel-rule-changed", "major?", integers(cel("self < 5"), cel("self < 10"))],
   ["cel-rule-changed", "major?", strings(cel("self != 'a b'"), { "x-kubernetes-validations": [{ rule: "self != 'a b'", optionalOldSelf: true }] })],
@@ -198,7 +209,8 @@ const CASES = [
   ["implicit-value-spelled", "patch", [crd(), crd({ conversion: { strategy: "None" } })]],
   ["implicit-value-spelled", "patch", fields(INT_OR_STRING, { ...INT_OR_STRING, anyOf: [integer, text] })],
   ["formatting-changed", "patch", integers(cel("self<5"), cel("self  <\n 5"))],
-  ["implicit-value-spelled", "patch", [withRoot(object({ spec: text })), withRoot(object({ kind: text, spec: text }))]],
+  ["property-added", "minor", [withRoot(object({ spec: text })), withRoot(object({ kind: text, spec: text }))]],
+  ["implicit-value-spelled", "patch", [withRoot(object({ kind: text, spec: text })), withRoot(object({ spec: text }))]],
   ["unknown-change", "major?", strings({}, { "x-vendor-hint": 1 })],
   ["unknown-change", "major?", [crd(), crd({ future: true })]],
 ];

@@ -31,8 +31,9 @@ const STRING_FORMATS = new Map<string, [sample: string, outline: RegExp]>([
   ["date", ["2025-01-01", /^\d{4}-/]],
   ["duration", ["1s", DIGITS]],
   ["datetime", ["2025-01-01T00:00:00Z", /^\d{4}-.*t/is]],
-  ["k8sshortname", ["example", /^[a-z\d-]+$/]],
-  ["k8slongname", ["example", /^[a-z\d.-]+$/]],
+  // Not every server checks these two, so no value is known to be refused.
+  ["k8sshortname", ["example", /^/]],
+  ["k8slongname", ["example", /^/]],
 ]);
 
 /** The schema's format, if it limits the values. */

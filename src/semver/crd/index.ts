@@ -5,6 +5,7 @@ import { buildReport, type Change, fingerprint, type Report, type SourceFile } f
 import type { Finding } from "./compare/finding.ts";
 import { ExampleFinder } from "./example/index.ts";
 import { type Comparison, compareCopies } from "./pairing.ts";
+import { renewPatternBudget } from "./patterns.ts";
 import type { Contents, Copy, Template } from "./read/documents.ts";
 import { readSides, type Sides } from "./read/index.ts";
 import { COSMETIC_RULES, CRD_RULES } from "./rules.ts";
@@ -24,6 +25,7 @@ export function compareCrds(
   policy?: Policy,
   unchanged: SourceFile[] = [],
 ): Report {
+  renewPatternBudget();
   const sides = readSides(base, head, unchanged);
   const [old, next, kept] = [byName(sides.base), byName(sides.head), byName(sides.unchanged)];
   const names = [...new Set([...old.keys(), ...next.keys()])].sort();

@@ -84,8 +84,21 @@ export function schemaOf(version: Version): Schema {
   return version.schema?.openAPIV3Schema ?? {};
 }
 
+const openItems = new WeakMap<Schema, Schema>();
+
+/** A list that keeps unknown fields keeps those of its items. */
+function itemsOf(list: Schema): Schema | undefined {
+  if (!list.items || !list["x-kubernetes-preserve-unknown-fields"]) return list.items;
+  const items = openItems.get(list) ?? {
+    ...list.items,
+    "x-kubernetes-preserve-unknown-fields": true,
+  };
+  openItems.set(list, items);
+  return items;
+}
+
 export function childOf(schema: Schema, step: Step): Schema | undefined {
-  if (step === ITEM) return schema.items;
+  if (step === ITEM) return itemsOf(schema);
   if (step === MAP_VALUE) {
     return typeof schema.additionalProperties === "object"
       ? schema.additionalProperties

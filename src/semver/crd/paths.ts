@@ -2,7 +2,7 @@
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 
 const MANIFEST = /\.(ya?ml|json)$/i;
-const NOT_OUR_API = /(^|\/)(vendor|node_modules|third[_-]party|testdata)\//;
+const NOT_OUR_API = /(^|\/)(vendor|node_modules|third[_-]party)\//;
 const BUNDLE = /(^[^a-z]*crd|crds|bundle|install|manifests?|release|all-in-one)[^a-z]*\.\w+$/;
 
 /** Whether a file is worth reading. Only its content says whether it does hold a CRD. */

@@ -4,6 +4,9 @@ import { distinct, remembered } from "./values.ts";
 
 /** How many instructions one search may visit before it gives up. About a tenth of a second. */
 const MAX_WORK = 1_000_000;
+const MAX_WORK_PER_REPORT = 10 * MAX_WORK;
+/** What a search still gets after that, which is enough for simple patterns. */
+const MIN_WORK = 10_000;
 const MAX_PATTERN_LENGTH = 10_000;
 
 /** An instruction of a compiled pattern, as in Go's regexp/syntax. */
@@ -52,29 +55,43 @@ interface State {
   threads: [Threads, Threads];
 }
 
+type Match = { text: string } | "none" | "unknown";
+
+let searchOnce = newSearcher();
+
+/** Gives a report its own budget of work, so that its result does not depend on earlier ones. */
+export function renewPatternBudget(): void {
+  searchOnce = newSearcher();
+}
+
 /**
  * Looks for the shortest string of at least `minLength` characters that `wanted` matches and
  * `unwanted` does not, by running both programs side by side on every kind of character. "none" is
  * a proof that `unwanted` covers `wanted`.
  */
-export const findMatch = remembered(
-  (
-    wanted: string,
-    unwanted: string | null,
-    minLength: number,
-  ): { text: string } | "none" | "unknown" => {
-    const [yes, no] = [wanted, unwanted ?? "[^\\s\\S]"].map(programOf);
-    return yes && no ? search(yes, no, minLength) : "unknown";
-  },
-);
+export function findMatch(wanted: string, unwanted: string | null, minLength: number): Match {
+  return searchOnce(wanted, unwanted ?? "[^\\s\\S]", minLength);
+}
+
+function newSearcher(): (wanted: string, unwanted: string, minLength: number) => Match {
+  let budget = MAX_WORK_PER_REPORT;
+  return remembered((wanted, unwanted, minLength) => {
+    const [yes, no] = [wanted, unwanted].map(programOf);
+    if (!yes || !no) return "unknown";
+    const allowed = Math.max(Math.min(budget, MAX_WORK), MIN_WORK);
+    const work = { left: allowed };
+    const match = search(yes, no, minLength, work);
+    budget -= allowed - work.left;
+    return match;
+  });
+}
 
 function programOf(pattern: string): Program | undefined {
   return compile(pattern)?.re2().prog as Program | undefined;
 }
 
-function search(yes: Program, no: Program, minLength: number): ReturnType<typeof findMatch> {
+function search(yes: Program, no: Program, minLength: number, work: { left: number }): Match {
   const alphabet = alphabetOf([...yes.inst, ...no.inst]);
-  const work = { left: MAX_WORK };
   const queue: State[] = [{ text: "", length: 0, last: EDGE, threads: [[], []] }];
   const seen = new Set<string>();
   for (const { text, length, last, threads } of queue) {

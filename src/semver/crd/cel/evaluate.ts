@@ -9,7 +9,8 @@ const TYPE_NAMES = new Set(["int", "string"]);
 
 /**
  * Whether the API server would let a rule pass. Undefined whenever that is in any doubt. Objects
- * are `Map`s, and durations are numbers of seconds.
+ * are `Map`s, and durations are numbers of seconds. The library's own evaluator has no limit on
+ * steps, and its `matches` takes JavaScript's patterns, not Go's.
  */
 export function evaluateRule(
   rule: string,

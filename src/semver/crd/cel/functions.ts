@@ -95,7 +95,8 @@ export const FUNCTIONS = new Map<string, Overload>(
     "<=": ordering((a, b) => a <= b),
     ">": ordering((a, b) => a > b),
     ">=": ordering((a, b) => a >= b),
-    "!": overloads({ boolean: (value: boolean) => !value }),
+    "-_": overloads({ number: (value: number) => -value }),
+    "!_": overloads({ boolean: (value: boolean) => !value }),
     "+": overloads({
       "number number": (a: number, b: number) => a + b,
       "string string": (a: string, b: string) => a + b,

@@ -1,6 +1,6 @@
-import { childOf, childrenOf, ITEM, type Schema } from "../model.ts";
+import { type CelRule, childOf, childrenOf, type Schema } from "../model.ts";
 import { canonical } from "../values.ts";
-import { type Expression, parseCel } from "./parse.ts";
+import { type Expression, nodesIn, parseCel } from "./parse.ts";
 
 /** The schemas of a value that exists on both sides. */
 interface Place {
@@ -8,14 +8,13 @@ interface Place {
   next: Schema;
 }
 
-type Scope = ReadonlyMap<string, Place | undefined>;
-
-/** Whether a rule is true of every object that lacks the fields which `next` adds to `old`. */
-export function holdsWithoutNewFields(rule: string, old: Schema, next: Schema): boolean {
-  const expression = parseCel(rule);
-  const scope: Scope = new Map(["self", "oldSelf"].map((name) => [name, { old, next }]));
-  if (!expression || !addsField(old, next)) return false;
-  return truthOf(expression, scope, testedFields(expression)) === true;
+/** The rules that are true of every object that lacks the fields which `next` adds to `old`. */
+export function holdingWithoutNewFields(rules: CelRule[], self: Place): CelRule[] {
+  if (rules.length === 0 || !addsField(self.old, self.next)) return [];
+  return rules.filter(({ rule }) => {
+    const expression = parseCel(rule);
+    return expression && truthOf(expression, self, testedFields(expression));
+  });
 }
 
 function addsField(old: Schema, next: Schema): boolean {
@@ -26,32 +25,24 @@ function addsField(old: Schema, next: Schema): boolean {
 }
 
 /** Undefined when it depends on the object. */
-function truthOf(node: Expression, scope: Scope, tested: Set<string>): boolean | undefined {
+function truthOf(node: Expression, self: Place, tested: Set<string>): boolean | undefined {
   if (node.kind === "literal") return typeof node.value === "boolean" ? node.value : undefined;
   if (node.kind !== "call") return undefined;
-  const [first, second, third] = node.args;
+  const [first] = node.args;
   if (!first) return undefined;
+  const isSafe = (): boolean => !readsUntestedField(first, self, tested);
   if (node.name === "has" || node.name === "hasValue") {
-    if (isNewField(first, scope)) return false;
-    return (first.kind === "select" && wasAlwaysSet(first, scope)) || undefined;
+    return isNewField(first, self) && isSafe() ? false : undefined;
   }
-  const isSafe = (): boolean => !readsUntestedField(first, scope, tested);
-  if (node.name === "all" && second?.kind === "variable" && third && node.args.length === 3) {
-    const inner = new Map(scope).set(second.name, descend(placeOf(first, scope), ITEM));
-    return truthOf(third, inner, tested) && isSafe() ? true : undefined;
-  }
-  const [a, b, c] = node.args.map((argument) => truthOf(argument, scope, tested));
+  const [a, b, c] = node.args.map((argument) => truthOf(argument, self, tested));
   switch (node.name) {
-    case "!":
+    case "!_":
       return a === undefined ? undefined : !a;
     // In CEL the deciding side wins even if the other raises an error.
     case "||":
       return a || b ? true : a === b ? a : undefined;
     case "&&":
       return a === false || b === false ? false : a && b;
-    case "==":
-    case "!=":
-      return a === undefined || b === undefined ? undefined : (a === b) === (node.name === "==");
     case "?:":
       if (a !== undefined) return a ? b : c;
       return b === c && isSafe() ? b : undefined;
@@ -60,39 +51,28 @@ function truthOf(node: Expression, scope: Scope, tested: Set<string>): boolean |
   }
 }
 
-function descend(place: Place | undefined, step: string | typeof ITEM): Place | undefined {
-  const [old, next] = place ? [childOf(place.old, step), childOf(place.next, step)] : [];
+function placeOf(node: Expression, self: Place): Place | undefined {
+  if (node.kind === "variable") return ["self", "oldSelf"].includes(node.name) ? self : undefined;
+  if (node.kind !== "select") return undefined;
+  const parent = placeOf(node.from, self);
+  if (!parent) return undefined;
+  const [old, next] = [childOf(parent.old, node.field), childOf(parent.next, node.field)];
   return old && next && { old, next };
 }
 
-function placeOf(node: Expression, scope: Scope): Place | undefined {
-  if (node.kind === "variable") return scope.get(node.name);
-  return node.kind === "select" ? descend(placeOf(node.from, scope), node.field) : undefined;
-}
-
-function isNewField(node: Expression, scope: Scope): boolean {
+function isNewField(node: Expression, self: Place): boolean {
   if (node.kind !== "select") return false;
-  const parent = placeOf(node.from, scope);
-  if (!parent)
-    return node.from.kind === "select" && node.from.optional && isNewField(node.from, scope);
+  const parent = placeOf(node.from, self);
+  if (!parent) return isOptional(node.from) && isNewField(node.from, self);
   const { old, next } = parent;
   if (old["x-kubernetes-preserve-unknown-fields"] || old.additionalProperties) return false;
   const field = childOf(next, node.field);
   return field !== undefined && field.default === undefined && !childOf(old, node.field);
 }
 
-function wasAlwaysSet(node: Expression, scope: Scope): boolean {
-  if (node.kind !== "select") return node.kind === "variable";
-  const field = placeOf(node, scope);
-  const wasRequired = placeOf(node.from, scope)?.old.required?.includes(node.field) ?? false;
-  return (
-    wasRequired && field !== undefined && !field.old.nullable && wasAlwaysSet(node.from, scope)
-  );
-}
-
-function nodesIn(node: Expression): Expression[] {
-  const inside = node.kind === "call" ? node.args : node.kind === "select" ? [node.from] : [];
-  return [node, ...inside.flatMap(nodesIn)];
+/** After one `.?`, a missing field is no error anywhere further along. */
+function isOptional(node: Expression): boolean {
+  return node.kind === "select" && (node.optional || isOptional(node.from));
 }
 
 function testedFields(rule: Expression): Set<string> {
@@ -104,11 +84,12 @@ function testedFields(rule: Expression): Set<string> {
 }
 
 /** Reading an optional field that the rule never tests with `has` fails on objects without it. */
-function readsUntestedField(expression: Expression, scope: Scope, tested: Set<string>): boolean {
+function readsUntestedField(expression: Expression, self: Place, tested: Set<string>): boolean {
   return nodesIn(expression).some((node) => {
-    if (node.kind !== "select" || node.optional || tested.has(canonical(node))) return false;
-    const parent = placeOf(node.from, scope)?.next;
+    if (node.kind !== "select") return false;
+    const parent = placeOf(node.from, self)?.next;
     const field = parent && childOf(parent, node.field);
-    return field && field.default === undefined && !parent.required?.includes(node.field);
+    const mayLack = field && field.default === undefined && !parent.required?.includes(node.field);
+    return mayLack && !isOptional(node) && !tested.has(canonical(node));
   });
 }

@@ -1,10 +1,11 @@
 import { remembered } from "../values.ts";
 
+/** A string may lack its closing quote. Otherwise each later quote would scan to the end again. */
 const TOKEN = new RegExp(
   [
     /\/\/.*/,
-    /(?:[bB]?[rR])(?:"""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')/,
-    /[bB]?(?:"""(?:\\[^]|[^\\])*?"""|'''(?:\\[^]|[^\\])*?'''|"(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*')/,
+    /[bB]?[rR](?<raw>"""|'''|"|')[^]*?(?:\k<raw>|$)/,
+    /[bB]?(?<quote>"""|'''|"|')(?:\\[^]?|[^\\])*?(?:\k<quote>|$)/,
     /\d+\.\d+(?:[eE][-+]?\d+)?|\w+/,
     /[=!<>]=|&&|\|\||\S/,
   ]
@@ -13,7 +14,7 @@ const TOKEN = new RegExp(
   "g",
 );
 
-export function tokenize(expression: string): string[] {
+function tokenize(expression: string): string[] {
   return (expression.match(TOKEN) ?? []).filter((token) => !token.startsWith("//"));
 }
 
@@ -37,14 +38,4 @@ export function propertyName(identifier: string): string {
     /__([a-z]+)__/g,
     (_, word: string) => ESCAPED_CHARACTERS.get(word) ?? word,
   );
-}
-
-const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
-
-/** The value of a string literal. Undefined for other tokens, and for the rarer escapes. */
-export function stringValue(token: string): string | undefined {
-  const [, raw, , body] = /^([rR]?)("""|'''|"|')([^]*)\2$/.exec(token) ?? [];
-  if (raw || body === undefined) return body;
-  if (/\\/.test(body.replace(/\\[nrt\\"'`?]/g, ""))) return undefined;
-  return body.replace(/\\(.)/g, (_, character: string) => ESCAPES[character] ?? character);
 }

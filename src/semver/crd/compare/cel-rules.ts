@@ -1,4 +1,4 @@
-import { holdsWithoutNewFields } from "../cel/new-fields.ts";
+import { holdingWithoutNewFields } from "../cel/new-fields.ts";
 import { normalizeCel, readsOldSelf } from "../cel/tokens.ts";
 import type { CelRule } from "../model.ts";
 import type { CrdRuleId } from "../rules.ts";
@@ -8,6 +8,8 @@ import { onlyReordered, type Site } from "./finding.ts";
 
 const KEYWORD = "x-kubernetes-validations";
 const REPORTING = ["message", "messageExpression", "reason", "fieldPath"];
+/** Which old rule is shown beside a new one is a nicety, not worth comparing thousands for. */
+const MAX_CANDIDATES = 20;
 
 export function compareCelRules(site: Site): void {
   const [old, next] = [site.old[KEYWORD] ?? [], site.next[KEYWORD] ?? []];
@@ -23,7 +25,7 @@ export function compareCelRules(site: Site): void {
       check: after?.rule,
     });
 
-  const harmless = gained.filter(({ rule }) => holdsWithoutNewFields(rule, site.old, site.next));
+  const harmless = holdingWithoutNewFields(gained, site);
   for (const rule of harmless) report("cel-rule-on-new-fields", undefined, rule);
   const rewritten = lost.length > 0;
   for (const rule of without(gained, harmless, ruleIdentity)) {
@@ -43,10 +45,12 @@ function show({ rule, optionalOldSelf }: CelRule): string {
 /** Removes and returns the rule that shares the most words with `rule`. */
 function takeClosest(rules: CelRule[], rule: CelRule): CelRule | undefined {
   const words = ({ rule }: CelRule): string[] => normalizeCel(rule).split(" ");
-  const distances = rules.map(
-    (other) =>
-      without(words(other), words(rule)).length + without(words(rule), words(other)).length,
-  );
+  const distances = rules
+    .slice(0, MAX_CANDIDATES)
+    .map(
+      (other) =>
+        without(words(other), words(rule)).length + without(words(rule), words(other)).length,
+    );
   return rules.splice(distances.indexOf(Math.min(...distances)), 1)[0];
 }
 

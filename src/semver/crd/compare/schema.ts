@@ -1,4 +1,4 @@
-import { childOf, ITEM, MAP_VALUE, type Schema, withResourceFields } from "../model.ts";
+import { childOf, childrenOf, ITEM, MAP_VALUE, type Schema, withResourceFields } from "../model.ts";
 import { omit, same } from "../values.ts";
 import { DOCUMENTATION, essence, isImplicit } from "./essence.ts";
 import { onlyReordered, type Site } from "./finding.ts";
@@ -13,7 +13,8 @@ export function compareSchemas(site: Site, wasRequired = false): void {
   const { old, next, steps } = site;
   const embedded = old["x-kubernetes-embedded-resource"] && next["x-kubernetes-embedded-resource"];
   if (old.properties || next.properties || old.required || next.required) {
-    compareProperties(steps.length === 0 || embedded ? site.map(withResourceFields) : site);
+    if (steps.length === 0 || embedded) compareResource(site);
+    else compareProperties(site);
   }
   compareMapValues(site);
   if (old.items && next.items) compareSchemas(site.child(ITEM));
@@ -63,6 +64,23 @@ function compareDefault(site: Site, wasRequired: boolean): void {
   else if (before !== undefined) site.reportKeyword("default-changed", "default");
   // Every old object sets a required field, so a default changes none of them.
   else if (!wasRequired) site.reportKeyword("default-added", "default");
+}
+
+/** The server keeps a resource's own fields undeclared too, so old objects have them already. */
+function compareResource(site: Site): void {
+  const spelled = site.map(withResourceFields);
+  reportDeclared(site, spelled.old);
+  if (childOf(site.old, "metadata")) {
+    reportDeclared(site.child("metadata"), spelled.child("metadata").old);
+  }
+  compareProperties(spelled);
+}
+
+function reportDeclared(site: Site, implied: Schema): void {
+  for (const [step, field] of childrenOf(site.next)) {
+    if (childOf(site.old, step) || !childOf(implied, step)) continue;
+    site.child(step).report("property-added", [], { after: typeName(field) });
+  }
 }
 
 function compareProperties(site: Site): void {

@@ -1,4 +1,4 @@
-import { propertyName, stringValue, tokenize } from "../cel/tokens.ts";
+import { type Expression, parseCel } from "../cel/parse.ts";
 import { formatSample } from "../formats.ts";
 import type { Schema } from "../model.ts";
 import { findMatch } from "../patterns.ts";
@@ -36,8 +36,10 @@ export function cluesFor(schema: Schema, check: string): Clues {
       return [...Object.keys(schema.properties ?? {}), ...around(schema[check])];
     case "x-kubernetes-list-type":
       return Object.keys(schema.items?.properties ?? {});
-    default:
-      return Object.hasOwn(schema, check) ? limitsOf(schema) : cluesInRule(check);
+    default: {
+      const isRule = schema["x-kubernetes-validations"]?.some(({ rule }) => rule === check);
+      return isRule ? cluesInRule(check) : Object.hasOwn(schema, check) ? limitsOf(schema) : [];
+    }
   }
 }
 
@@ -55,15 +57,24 @@ function cluesInBranch(branch: Schema): unknown[] {
   return [...own, ...inside.flat().flatMap(cluesInBranch)];
 }
 
-const cluesInRule = remembered(
-  (rule: string): Clues =>
-    tokenize(rule).flatMap((token, index, tokens): unknown[] => {
-      if (/^\d/.test(token)) return around(Number.parseFloat(token));
-      const text = stringValue(token);
-      if (text === undefined) return /^\w/.test(token) ? [new Name(propertyName(token))] : [];
-      return tokens[index - 2] === "matches" ? matching(text, 1) : [text];
-    }),
-);
+const cluesInRule = remembered((rule: string): Clues => {
+  const expression = parseCel(rule);
+  return expression ? cluesInExpression(expression) : [];
+});
+
+function cluesInExpression(node: Expression): unknown[] {
+  if (node.kind === "variable") return [];
+  if (node.kind === "select") return [...cluesInExpression(node.from), new Name(node.field)];
+  if (node.kind === "literal") {
+    if (typeof node.value === "number") return around(node.value);
+    return typeof node.value === "string" ? [node.value] : [];
+  }
+  return node.args.flatMap((argument) =>
+    node.name === "matches" && argument.kind === "literal"
+      ? matching(String(argument.value), 1)
+      : cluesInExpression(argument),
+  );
+}
 
 /** An identifier, which may name a field but is no value to try. */
 class Name {

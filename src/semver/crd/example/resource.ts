@@ -1,6 +1,7 @@
 import {
   type Crd,
   childOf,
+  ITEM,
   MAP_VALUE,
   type Schema,
   schemaOf,
@@ -60,7 +61,7 @@ function asResource(declared: Schema, apiVersion: Schema, kind: Schema, more: st
 export function schemaUnder(parent: Schema, key: string | number): Schema | undefined {
   const schema = effective(parent);
   const open = schema["x-kubernetes-preserve-unknown-fields"] ? ANYTHING : undefined;
-  if (typeof key === "number") return schema.items ?? open ?? {};
+  if (typeof key === "number") return childOf(schema, ITEM) ?? open ?? {};
   const anyValue = schema.additionalProperties === true ? {} : undefined;
   return childOf(schema, key) ?? childOf(schema, MAP_VALUE) ?? open ?? anyValue;
 }

@@ -78,7 +78,7 @@ export function readDocuments(documents: Document[], parse: (text: string) => un
       if (!declaresCrd(text)) continue;
       if (!isTemplate(text, error.line)) {
         contents.problems.push({ file, line: firstLine + error.line, cause: error.message });
-      } else if (/^\s*(names|openAPIV3Schema):/m.test(text)) {
+      } else if (/^[ \t]*(names|openAPIV3Schema):/m.test(text)) {
         contents.templates.push({ ...document, name: templateName(text) });
       }
     }
