@@ -1,6 +1,6 @@
 import type * as Cel from "@marcbachmann/cel-js";
+import { loadCel } from "../../lazy-cel.ts";
 import { remembered } from "../values.ts";
-import { loadCel } from "./io.ts";
 import { propertyName } from "./tokens.ts";
 
 /** Operators, indexing and lists are calls too, and a method's receiver is its first argument. */
