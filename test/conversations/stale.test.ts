@@ -150,9 +150,13 @@ test("the schedule finds a repository that never sent a webhook, through its org
 
 test("spreads its comments, and pays one request for a hundred issues", async () => {
   const repo = await bot.repo({ config: `shadow: false\n${config()}` });
-  await unheard(() =>
-    Promise.all(Array.from({ length: 101 }, () => repo.openIssue({ title: "Old" }))),
-  );
+  await unheard(async () => {
+    const issues = await Promise.all(
+      Array.from({ length: 101 }, () => repo.openIssue({ title: "Old" })),
+    );
+    bot.advance(100 * DAY);
+    await Promise.all(issues.map((issue) => issue.comment("It still happens.")));
+  });
   const requests = await bot.requestsDuring(() => sweepAfter(bot, repo, 29));
   expect(requests.filter(({ path }) => !path.endsWith("/access_tokens"))).toHaveLength(4);
 

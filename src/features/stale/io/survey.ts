@@ -77,18 +77,19 @@ export async function* candidates(scope: Scope): AsyncGenerator<Finding[]> {
       const ids = threads.map(({ number }) => sortable(number));
       const kept = await runtime.store.getMany(keptClocks(repo.id), ids);
       const findings = threads.map((thread, index) => {
-        const earlier = kept[index];
-        const isCurrent =
-          earlier?.updatedAt === thread.updatedAt && earlier.settingsDigest === settingsDigest;
-        return judge(
-          scope,
-          thread,
-          isCurrent && !thread.isWhole ? earlier.clock : readClock(thread, settings, self),
-        );
+        const earlier = kept[index]?.settingsDigest === settingsDigest ? kept[index] : undefined;
+        return judge(scope, thread, bestClock(thread, readClock(thread, settings, self), earlier));
       });
       yield findings.filter(({ chore }) => chore);
     }
   }
+}
+
+/** An earlier full read knows of pushes, and of acts that bots have since crowded out of the listing. */
+function bestClock(thread: OpenThread, listed: Clock, earlier: KeptClock | undefined): Clock {
+  if (!earlier || thread.isWhole) return listed;
+  if (earlier.updatedAt === thread.updatedAt) return earlier.clock;
+  return { ...listed, activeAt: Math.max(listed.activeAt, earlier.clock.activeAt) };
 }
 
 /** Reads all of a thread's activity. Undefined unless it is open. */
