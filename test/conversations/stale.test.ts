@@ -87,6 +87,9 @@ test("a comment takes the label off at once, and a new period needs a new warnin
   expect(await staleness(issue)).toBe("open 1");
   await sweepAfter(bot, repo, 90);
   expect(await staleness(issue)).toBe(`open ${LABEL} 2`);
+  await issue.say("ann", "/lifecycle frozen");
+  await sweepAfter(bot, repo, 90);
+  expect(await staleness(issue)).toBe("open 2");
 });
 
 test("a label by hand, a deleted warning or a shortened period closes nothing early", async () => {

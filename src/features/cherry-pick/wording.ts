@@ -1,5 +1,6 @@
 import { code, codeBlock, shorten } from "../../text/markdown.ts";
 import { isApp } from "../../model/people.ts";
+import { findBlock } from "../release-notes/note.ts";
 import { bullets } from "../wording.ts";
 import type { Order, Result } from "./types.ts";
 
@@ -12,7 +13,6 @@ export interface Original {
 
 const MAX_TITLE_LENGTH = 256;
 const MAX_NOTE_LENGTH = 10_000;
-const RELEASE_NOTE = /^ {0,3}```release-note[ \t]*\r?\n([^]*?)```/m;
 const CLOSING_KEYWORD =
   /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:#\d|gh-\d|[\w.-]+\/[\w.-]+#\d|https?:\/\/\S+\/(?:issues|pull)\/\d))/gi;
 
@@ -35,7 +35,7 @@ export function backportTitle({ title, base }: Original, target: string): string
 
 export function backportDescription({ number, body }: Original): string {
   const firstLine = `This is an automated cherry-pick of #${number}`;
-  const note = RELEASE_NOTE.exec(body.replace(/<!--[^]*?(?:-->|$)/g, ""))?.[1]?.trim();
+  const note = findBlock(body)?.text;
   if (!note) return firstLine;
   return `${firstLine}\n\n${codeBlock(withoutClosing(shorten(note, MAX_NOTE_LENGTH)), "release-note")}`;
 }
