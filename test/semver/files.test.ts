@@ -48,12 +48,27 @@ describe("a CRD is found and judged alike", () => {
       (value) => `\uFEFF---\n${dump(value)}`.replaceAll("\n", "\r\n"),
       "colour:",
     ],
+    [
+      "in files joined with their byte order marks",
+      (value) => `kind: A\n\uFEFF---\n\uFEFF${dump(value)}`,
+      "colour:",
+    ],
+    [
+      "between end-of-document markers",
+      (value) => `kind: A\n...\n${dump(value)}...\n%YAML 1.1\n---\nkind: B\n`,
+      "colour:",
+    ],
     ["with braces in a comment", (value) => `# {{ .Values.x }}\n${dump(value)}`, "colour:"],
   ])("%s", (_, write, expectedLine) => {
     const { changes, problems } = compare(write(small), write(big));
     expect(problems).toEqual([]);
     expect(changes).toMatchObject([{ rule: "property-added", path: "spec.colour" }]);
     expect(write(big).split("\n")[changes[0].line - 1]).toContain(expectedLine);
+  });
+
+  test("with carriage returns for line ends", () => {
+    const write = (value) => `kind: A\n---\n${dump(value)}`.replaceAll("\n", "\r");
+    expect(rulesOf(compare(write(small), write(big)))).toEqual(["property-added"]);
   });
 
   test.each([
@@ -76,6 +91,10 @@ test.each([
   [
     "a patch of the versions",
     dump({ ...crd(), spec: { versions: [{ name: "v1", served: false }] } }),
+  ],
+  [
+    "a test's assertion",
+    dump({ ...crd({ scope: undefined, versions: undefined }), status: { storedVersions: ["v1"] } }),
   ],
   ["a kustomization", "patches:\n- target:\n    kind: CustomResourceDefinition\n  path: [\n"],
   ["a sample resource", "apiVersion: example.com/v1\nkind: Widget\n"],
@@ -104,9 +123,16 @@ describe("a CRD that cannot be read", () => {
   test.each([
     ["bad YAML", source.replace("  scope", "\tscope"), 10, /tab/],
     ["bad YAML in a later document", `a: 1\n---\n${source}  group: again\n`, 26, /duplicated/],
+    ["a missing document separator", `kind: Namespace\n${source}`, 3, /duplicated/],
     ["a no-break space", source.replace("scope: ", "scope:\u00a0"), 11, /no-break space/],
     ["a merge conflict", source.replace("  scope", "<<<<<<< HEAD\n  scope"), 11, /mapping/],
     ["cut-off JSON", JSON.stringify(small).slice(0, -9), 2, /end of the stream/],
+    [
+      "cut-off JSON with braces in its text",
+      `${JSON.stringify({ ...small, note: "{{ .Values.x }}" }).slice(0, -1)}\n`,
+      1,
+      /template/,
+    ],
     ["a cut-off file", source.slice(0, source.indexOf("  names")), 5, /incomplete/],
     ["no versions", dump(crd({ versions: undefined })), 5, /spec.versions must be set/],
     [
@@ -184,6 +210,13 @@ describe("a Helm template", () => {
       problems: [],
       changes: [{ rule: "property-removed", file: "w.yaml" }],
     });
+  });
+
+  test.each([
+    ["in Jinja", `{% if crds %}\n${dump(big)}{% endif %}\n`],
+    ["with an action inside a value", dump(big).replace("Namespaced", "x{{ $a }}: {{ $b }}")],
+  ])("may be written %s", (_, template) => {
+    expect(trees({}, { "t.yaml": template }, { "w.yaml": big }).problems).toEqual([]);
   });
 
   test("asks for a twin that did not change", () => {

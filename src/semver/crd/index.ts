@@ -84,7 +84,7 @@ function findProblems({ base, head, unchanged }: Sides): FileProblem[] {
 }
 
 function loneTemplate({ file, firstLine, text }: Template): FileProblem {
-  const line = firstLine + text.split("\n").findIndex((content) => content.includes("{{"));
+  const line = firstLine + text.split("\n").findIndex((content) => /\{[{%]/.test(content));
   const cause = "the CRD is a template with no plain copy to judge it by; commit a rendered one";
   return { file, line, cause };
 }

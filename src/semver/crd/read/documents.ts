@@ -9,6 +9,8 @@ import { findFlaw } from "./shape.ts";
 
 const KIND = "CustomResourceDefinition";
 const KIND_IN_UTF16 = KIND.split("").join("\0");
+/** What a definition has and a patch does not. */
+const DEFINING_KEY = /\b(names|openAPIV3Schema)["']?[ \t]*:/;
 
 /** One YAML document that mentions a CRD. */
 export interface Document {
@@ -53,7 +55,9 @@ export function refusal({ path, text }: SourceFile): FileProblem | undefined {
 /** Documents are split before parsing, so that one that is no CRD need not even be valid YAML. */
 export function splitDocuments({ path, text }: SourceFile): Document[] {
   if (!text.includes(KIND)) return [];
-  const parts = text.replace(/^\uFEFF/, "").split(/\n(?=---\s)/);
+  // Files that were joined together keep their byte order marks.
+  const plain = text.replace(/\r(?!\n)/g, "\n").replace(/^\uFEFF/gm, "");
+  const parts = plain.split(/\n(?=---\s|\.\.\.\s)/).map((part) => part.replace(/^\.\.\./, "---"));
   const documents: Document[] = [];
   let firstLine = 1;
   for (const [index, part] of parts.entries()) {
@@ -78,7 +82,7 @@ export function readDocuments(documents: Document[], parse: (text: string) => un
       if (!declaresCrd(text)) continue;
       if (!isTemplate(text, error.line)) {
         contents.problems.push({ file, line: firstLine + error.line, cause: error.message });
-      } else if (/^[ \t]*(names|openAPIV3Schema):/m.test(text)) {
+      } else if (DEFINING_KEY.test(text)) {
         contents.templates.push({ ...document, name: templateName(text) });
       }
     }
@@ -91,7 +95,8 @@ function isTemplate(text: string, errorLine: number): boolean {
   const nearError = text.split("\n", errorLine + 2).slice(-4);
   return (
     /\{\{.{0,200}(\.(Values|Release|Chart)\.|include ")/.test(text) ||
-    nearError.some((line) => /^ *(- +|\S+: +)?\{\{/.test(line))
+    nearError.some((line) => /^ *(- +|\S+: +)?\{[{%]/.test(line)) ||
+    /\{\{.{0,200}\}\}/.test(nearError.at(-2) ?? "")
   );
 }
 
@@ -146,21 +151,23 @@ function isCrdKind({ kind, apiVersion }: JsonObject): boolean {
 }
 
 /** A patch sets a few things. A definition says what the resource is, even if it has a mistake. */
-function isDefinition({ spec }: JsonObject): boolean {
+function isDefinition({ spec, status }: JsonObject): boolean {
   if (!isObject(spec)) return false;
   const kind = isObject(spec.names) ? spec.names.kind : undefined;
   const parts = [spec.group, kind, spec.scope, spec.versions ?? spec.version];
-  return Boolean(spec.group && kind) || parts.filter(Boolean).length >= 3;
+  // A webhook patch, or a test that waits for a status, may name the resource too.
+  const hasOtherPurpose = Boolean(spec.conversion ?? status);
+  return (Boolean(spec.group && kind) && !hasOtherPurpose) || parts.filter(Boolean).length >= 3;
 }
 
 /** For text that does not parse: whether it is a CRD, and not something that refers to one. */
 function declaresCrd(text: string): boolean {
-  const ownKind = /^kind:[ \t]*["']?(\w+)/m.exec(text)?.[1];
-  if (ownKind === KIND) return true;
-  if (ownKind !== undefined && !ownKind.endsWith("List")) return false;
+  // There are several where a `---` is missing.
+  const kinds = Array.from(text.matchAll(/^kind:[ \t]*["']?(\w+)/gm), ([, kind = ""]) => kind);
+  if (kinds.includes(KIND)) return true;
+  if (kinds.length > 0 && !kinds.some((kind) => kind.endsWith("List"))) return false;
   return (
-    /\bkind["']?[ \t]*:\s*["']?CustomResourceDefinition\b/.test(text) &&
-    /\b(names|openAPIV3Schema)["']?[ \t]*:/.test(text)
+    /\bkind["']?[ \t]*:\s*["']?CustomResourceDefinition\b/.test(text) && DEFINING_KEY.test(text)
   );
 }
 

@@ -39,8 +39,7 @@ export function parseRevisions(before: string, after: string): [unknown, unknown
 }
 
 function canBeCut(text: string): boolean {
-  const hasLoneReturn = text.includes("\r") && /\r(?!\n)/.test(text);
-  return !hasLoneReturn && !UNSAFE.some((part) => text.includes(part)) && !mayHaveAliases(text);
+  return !UNSAFE.some((part) => text.includes(part)) && !mayHaveAliases(text);
 }
 
 interface Cut {
