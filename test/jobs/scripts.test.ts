@@ -110,7 +110,7 @@ test("the example workflow's own steps check out the code, and the job can then 
   const { steps } = yaml.load(EXAMPLE_WORKFLOW).jobs.job;
   expect(steps.map(({ run }) => run).join()).not.toContain("${{");
   const step = (script, env) =>
-    exec("bash", ["-ec", script], { ...runner, ...env }, join(temp, "work"));
+    exec("bash", ["--norc", "-ec", script], { ...runner, ...env }, join(temp, "work"));
 
   expect(await step(steps[0].run, {})).toMatchObject({
     stderr: "",
