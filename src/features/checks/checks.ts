@@ -18,8 +18,6 @@ import { CHECKS, type Checks, isOptional, settings } from "./settings.ts";
 /** How long after a push GitHub gets to create the checks that the last head had. */
 export const CHECK_CREATION_TIME = 2 * MINUTE;
 
-export { runOf };
-
 interface Finding {
   subject: { name: string };
   blocker: Blocker;

@@ -21,7 +21,7 @@ export function distrust(context: PullContext): HoldUp | undefined {
   const name = mayBeNamed ? code(`${fullName(outside.repo)}#${outside.number}`) : "A dependency";
   return {
     reason: `${name} would be tested too, and comes from outside.`,
-    nextStep: `${TRUSTED} can comment \`/ok-to-test\` on that PR.`,
+    nextStep: `${TRUSTED} can comment \`/ok-to-test\` here once they have read it.`,
   };
 }
 

@@ -40,7 +40,7 @@ async function isActive({ runtime: { store }, repo, thread }: IoContext<Jobs>): 
     store.list(inbox({ repoId: repo.id, number: thread.number })),
   ]);
   return (
-    thread.createdAt > (row?.firstSeenAt ?? Infinity) ||
+    thread.createdAt >= (row?.firstSeenAt ?? Infinity) ||
     deliveries.some(({ value }) => value.facts.some(startsJobs))
   );
 }

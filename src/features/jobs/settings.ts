@@ -9,11 +9,16 @@ const MAX_JOBS = 500;
 
 const pattern = z.string().superRefine((source, context) => {
   const compiled = compilePattern(source);
-  if ("problem" in compiled) context.addIssue(`the pattern ${compiled.problem}`);
+  if (!("problem" in compiled)) return;
+  // Without `continue`, a union would replace this message with its own.
+  context.addIssue({ code: "custom", message: `the pattern ${compiled.problem}`, continue: true });
 });
 
 const patterns = z
-  .union([pattern, z.array(pattern)], "expected a regular expression, or a list of them")
+  .union(
+    [pattern, z.array(pattern)],
+    "expected a regular expression or a list of them, with numbers in quotes",
+  )
   .optional();
 
 /** A variant inherits what it leaves out, so defaults are only shown here and applied later. */
@@ -96,7 +101,11 @@ const entry = z.strictObject({
     .optional()
     .describe("The most that may run at once, across the repository's pull requests."),
   env: z
-    .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()]))
+    .record(
+      z.string().regex(/^[A-Za-z_]\w*$/),
+      z.union([z.string(), z.number(), z.boolean()]),
+      "expected a map in which each key is a variable's name",
+    )
     .optional()
     .describe("More environment variables. They are no place for secrets."),
 });

@@ -1,7 +1,7 @@
 import type { Blocker, Context } from "../../model/feature.ts";
 import { HOUR } from "../../model/time.ts";
 import { code, plural, series } from "../../text/markdown.ts";
-import { runOf } from "../checks/checks.ts";
+import { runOf } from "../checks/results.ts";
 import { CHECKS } from "../checks/settings.ts";
 import type { JobStatus } from "../jobs/types.ts";
 import { TRUSTED } from "../wording.ts";
