@@ -103,7 +103,9 @@ test("a command costs two requests, a CI result one, and what changes nothing no
   );
   await pr.say("ann", "/hold");
   const cost = async (action) =>
-    (await bot.requestsDuring(action)).map(({ write }) => (write ? "write" : "read"));
+    (await bot.requestsDuring(action, pr.handle.repo)).map(({ write }) =>
+      write ? "write" : "read",
+    );
   expect(await cost(() => pr.say("ann", "/unhold"))).toEqual(["read", "write"]);
   expect(await cost(() => conclude(pr, "failure"))).toEqual(["write"]);
   expect(await cost(() => setStatus(pr, "codecov", "failure"))).toEqual([]);

@@ -38,11 +38,10 @@ async function reconfigure(repo, config) {
   await bot.settle();
 }
 
-// First, while no other test's timers make requests.
 test("a command costs a read and a write besides the dispatch, and a result one write", async () => {
   const pr = await pullWith(declare("unit, manual: true"));
   const cost = async (action) =>
-    (await bot.requestsDuring(action))
+    (await bot.requestsDuring(action, pr.handle.repo))
       .map(({ write, path }) => (path.endsWith("dispatches") ? "start" : write ? "write" : "read"))
       .sort();
   expect(await cost(() => pr.say("dev", "/test unit"))).toEqual(["read", "start", "write"]);

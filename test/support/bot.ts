@@ -138,12 +138,14 @@ export class Bot {
   }
 
   /** The App's requests to GitHub while `action` and all that follows from it run. */
-  async requestsDuring(action) {
+  async requestsDuring(action, repo) {
+    // Naming the repository keeps out what the timers of earlier tests cause.
+    const scope = repo?.fullName.split("/")[0];
     await this.settle();
-    const before = (await this.people.requests()).length;
+    const before = (await this.people.requests(scope)).length;
     await action();
     await this.settle();
-    return (await this.people.requests()).slice(before);
+    return (await this.people.requests(scope)).slice(before);
   }
 }
 
