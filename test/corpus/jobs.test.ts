@@ -8,14 +8,7 @@ import { settings } from "../../src/features/jobs/settings.ts";
 import { listBuildsets } from "../../src/jobs/index.ts";
 import { auditTrail } from "../../src/reconcile/tables.ts";
 import { useBot } from "../support/bot.ts";
-import {
-  dispatched,
-  failureReport,
-  finish,
-  JOB_WORKFLOW,
-  refOf,
-  running,
-} from "../support/jobs.ts";
+import { failureReport, finish, JOB_WORKFLOW, refOf, running } from "../support/jobs.ts";
 import { DATA, realPull } from "./real-pulls.ts";
 
 const bot = useBot();
@@ -220,16 +213,16 @@ test("openstack-operator 1083: the graph with durations, one job, recheck, and R
   expect(await running(pr)).toEqual([kuttl]);
   await pr.say("fmount", "recheck");
   expect(await running(pr)).toEqual([provider, ...prowJobs].sort());
-  await finish(pr, {
-    ...all([...prowJobs, provider], "success"),
-    ...all(children.slice(1), "success"),
-  });
+  // The first child is declared with one attempt, and the last has the default of three.
+  const [single, steady, retried] = children;
+  await finish(pr, all([...prowJobs, provider, steady], "success"));
+  await finish(pr, { [single]: "startup_failure" });
   for (let attempt = 0; attempt < 3; attempt++) {
-    await bot.eventually(async () => expect(await running(pr)).toEqual([children[0]]));
-    await finish(pr, { [children[0]]: "startup_failure" });
+    await bot.eventually(async () => expect(await running(pr)).toEqual([retried]));
+    await finish(pr, { [retried]: "startup_failure" });
   }
-  expect(await failureReport(pr)).toContain("**RETRY_LIMIT**");
-  expect((await dispatched(pr)).filter(({ job }) => job === children[0])).toHaveLength(4);
+  expect(await running(pr)).toEqual([]);
+  expect((await failureReport(pr)).match(/\*\*RETRY_LIMIT\*\*/g)).toHaveLength(2);
 
   await pr.say("fmount", "recheck");
   await finish(pr, all([...prowJobs, provider, ...children], "success"));
