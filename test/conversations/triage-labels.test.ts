@@ -88,6 +88,19 @@ describe("label commands", () => {
     expect(await pr.labels()).toEqual(before);
   });
 
+  test("a label that GitHub will not create is told to whoever asked", async () => {
+    bot.expectsTrouble = true;
+    const issue = await bot.openIssue(await bot.repo({ config: 'labels: { additional: [" "] }' }));
+    await issue.say("ann", '/label " "');
+    await bot.eventually(
+      async () =>
+        expect(await issue.replies()).toEqual([
+          expect.stringMatching(/^@ann: .* did not go through\. GitHub said/),
+        ]),
+      5000,
+    );
+  });
+
   test("a good first issue wants help, and goes with it", async () => {
     const repo = await bot.repo({ config: "helpWanted: { guidelines: Say where to start. }" });
     const issue = await bot.openIssue(repo);

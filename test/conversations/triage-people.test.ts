@@ -112,6 +112,17 @@ describe("reviewers", () => {
     expect(await requested(await bot.open(repo, { ...change, by: "root" }))).toEqual([]);
   });
 
+  test("wait for shadow mode to end and for a broken OWNERS file to be repaired", async () => {
+    const repo = await owned("reviewers: [ann", { config: "shadow: true" });
+    const pr = await bot.open(repo);
+    await repo.commit({ ".github/bowsprit.yml": "shadow: false" });
+    await pr.poke();
+    expect(await requested(pr)).toEqual([]);
+    await repo.commit({ "api/OWNERS": "reviewers: [ann, bob]" });
+    await pr.poke();
+    expect(await requested(pr)).toEqual(["ann", "bob"]);
+  });
+
   test("who are busy are passed over by config", async () => {
     const repo = await owned("reviewers: [ann, bob]", {
       config: "reviewers: { skipBusy: true, useApprovers: false }",
@@ -130,9 +141,13 @@ describe("reviewers", () => {
       const repo = await owned("approvers: [ann]\nreviewers: [bob, cy]", { config });
       await bot.open(repo, { by: "root" });
       await repo.configure({ collaborators: { newcomer: "read" } });
-      counts.push((await bot.requestsDuring(() => bot.open(repo, { by: "root" }))).length);
+      // An earlier test's push to its base branch is followed up a second later.
+      const count = async () => (await bot.people.requests(repo.fullName)).length;
+      const before = await count();
+      await bot.open(repo, { by: "root" });
+      counts.push((await count()) - before);
     }
-    expect(counts[1]).toBe(counts[0]);
+    expect(counts).toEqual([4, 4]);
   });
 });
 

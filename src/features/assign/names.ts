@@ -12,7 +12,7 @@ const NAME = /^[a-z\d][\w-]{0,38}(\/[\w.-]{1,100})?$/;
  */
 export function namesIn({ words, by }: CommandLine & { by: Login }): string[] {
   const mentions = words.flatMap((word) =>
-    word.startsWith("@") ? word.slice(1).replace(/[?)]+$/, "") : [],
+    word.startsWith("@") ? word.slice(1).replace(/[?)]{1,3}$/, "") : [],
   );
   const names = (mentions.length > 0 ? mentions : words).filter((word) => !/^cancel$/i.test(word));
   const logins = names.map((name) =>

@@ -1,6 +1,6 @@
 /** A comment is matched too, so that a template's example inside one is passed over. */
 const COMMENT_OR_BLOCK =
-  /<!--[^]*?(?:-->|$)|(?<![`~])(?<fence>`{3,}|~{3,}) ?release-notes?(?![\w-])(?<text>[^]*?)(?:\k<fence>|$)/gi;
+  /<!--[^]*?(?:-->|$)|(?<![`~])(?<fence>`{3,9}|~{3,9}) ?release-notes?(?![\w-])(?<text>[^]*?)(?<end>\k<fence>|$)/gi;
 const COMMENT = /<!--[^]*?(?:-->|$)/g;
 
 export type NoteKind = "missing" | "none" | "note" | "action-required";
@@ -10,13 +10,19 @@ interface Block {
   source: string;
   start: number;
   text: string;
+  isClosed: boolean;
 }
 
 /** The first `release-note` block. As in Prow, it may be written on one line. */
 export function findBlock(markdown: string): Block | undefined {
   for (const { 0: source, index: start, groups } of markdown.matchAll(COMMENT_OR_BLOCK)) {
-    if (groups?.text !== undefined)
-      return { source, start, text: groups.text.replace(COMMENT, "").trim() };
+    if (groups?.text === undefined) continue;
+    return {
+      source,
+      start,
+      text: groups.text.replace(COMMENT, "").trim(),
+      isClosed: groups.end !== "",
+    };
   }
   return undefined;
 }

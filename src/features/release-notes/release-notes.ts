@@ -62,7 +62,8 @@ function edit(
   if (!people.isTrusted(by))
     return refuse(`Only ${TRUSTED.toLowerCase()} can. The author can edit the description.`);
   const block = findBlock(body);
-  if (!block?.text) return refuse("Put the note under it, in a code block marked `release-note`.");
+  if (!block?.text || !block.isClosed)
+    return refuse("Put the note under it, in a closed code block marked `release-note`.");
   return { kind: "done", writes: [editing(thread, { body: withBlock(thread.body, block) })] };
 }
 

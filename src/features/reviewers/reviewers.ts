@@ -9,7 +9,7 @@ import {
   type Wanted,
 } from "../../model/feature.ts";
 import { isApp, type Login } from "../../model/people.ts";
-import type { Pull } from "../../model/thread.ts";
+import { changedPaths, type Pull } from "../../model/thread.ts";
 import type { Write } from "../../model/writes.ts";
 import { AUTHOR_OR_TRUSTED, isAuthorOrTrusted, onlyAuthorOrTrusted } from "../participants.ts";
 import { saysWip } from "../wip/wip.ts";
@@ -23,7 +23,11 @@ export const AUTO_CC = "auto-cc";
 /** Whether it is time for the one automatic request. */
 export function isDue({ thread, state, settings: { ignoreAuthors }, isShadow }: View): boolean {
   const isReady = thread.state === "open" && !thread.isDraft && !saysWip(thread.title);
-  return isReady && !state.hasAsked && !isShadow && !ignoreAuthors.includes(thread.author);
+  if (!isReady || state.hasAsked || isShadow || ignoreAuthors.includes(thread.author)) return false;
+  // A broken OWNERS file names nobody, so the request waits for its repair.
+  return changedPaths(thread.revision.diff).every(
+    (path) => thread.policy.owners.problemsOf(path).length === 0,
+  );
 }
 
 function involved({ thread, state }: View): Login[] {

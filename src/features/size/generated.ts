@@ -7,6 +7,7 @@ interface Rule {
 }
 
 const MAX_RULES_PER_FILE = 200;
+const MAX_GLOB_LENGTH = 1000;
 
 const GLOB_PART = /(?<=^|\/)\*\*(?:\/|$)|\*+|\?|\[[^\]]+\]|\\?./gsu;
 
@@ -40,7 +41,7 @@ function listedRule([kind, value]: string[]): Rule | undefined {
 
 function attributeRule([glob = "", ...attributes]: string[]): Rule | undefined {
   const attribute = attributes.findLast((name) => /^[-!]?linguist-generated(=|$)/.test(name));
-  if (!attribute) return undefined;
+  if (!attribute || glob.length > MAX_GLOB_LENGTH) return undefined;
   let compiled: ReturnType<typeof compilePattern> | undefined;
   return {
     matches(path): boolean {
