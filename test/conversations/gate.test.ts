@@ -110,3 +110,10 @@ test("a command costs two requests, a CI result one, and what changes nothing no
   expect(await cost(() => conclude(pr, "failure"))).toEqual(["write"]);
   expect(await cost(() => setStatus(pr, "codecov", "failure"))).toEqual([]);
 });
+
+test("a required job blocks although its workflow is optional", async () => {
+  const config = "checks: { required: [unit], optional: [CI] }";
+  const pr = await bot.open(await bot.repo({ files: WITH_CI, config }));
+  await conclude(pr, "failure");
+  expect(await pr.gate()).toMatch(/`unit`.* failed/);
+});

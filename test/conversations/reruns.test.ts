@@ -125,3 +125,14 @@ describe("an outsider's code", () => {
     expect(await (await bot.open(repo, { by: "renovate" })).labels()).toEqual(["needs-ok-to-test"]);
   });
 });
+
+test("/retest right after /test of another job is not dropped", async () => {
+  const pr = await pullWithFailures();
+  await bot.people.setFaults({ dropWebhooks: true });
+  await pr.say("dev", "/test lint");
+  await pr.poke();
+  await bot.people.setFaults({});
+  await pr.say("dev", "/retest-required");
+  await conclude(pr, "CI", "failure", { lint: "success" });
+  expect(await runningJobs(pr)).toEqual(["unit"]);
+});

@@ -13,7 +13,7 @@ import type { Rerun } from "../reruns/types.ts";
 import { ASK_FOR_OK_TO_TEST } from "../trust/trust.ts";
 import { testCommand } from "../wording.ts";
 import { predatesBase, runOf, sameCheck } from "./results.ts";
-import { CHECKS, type Checks, isOptional, settings } from "./settings.ts";
+import { CHECKS, type Checks, isOptional, isRequired, settings } from "./settings.ts";
 
 /** How long after a push GitHub gets to create the checks that the last head had. */
 export const CHECK_CREATION_TIME = 2 * MINUTE;
@@ -107,8 +107,15 @@ function assess(context: Context<Checks>): { counted: Check[]; findings: Finding
     !isOptional(context, context.settings, name) &&
     !overrideOf(context, name) &&
     !jobs.some((job) => job.isExternal && sameCheck(job.check, name));
+  const isExcusedByRun = (check: Check): boolean => {
+    const run = runOf(pull, check);
+    if (!run || counts(run)) return false;
+    return (
+      Boolean(overrideOf(context, run.name)) || !isRequired(context, context.settings, check.name)
+    );
+  };
   const counted = pull.checks.filter(
-    (check) => check.id !== "status:tide" && counts(check) && counts(runOf(pull, check) ?? check),
+    (check) => check.id !== "status:tide" && counts(check) && !isExcusedByRun(check),
   );
   const verdicts = new Map(counted.map((check) => [check, checkBlocker(pull, check, awaited)]));
   const ofRuns = pull.workflowRuns

@@ -1,5 +1,6 @@
 import { type Check, jobsOf, type RerunTarget, type WorkflowRun } from "../../model/checks.ts";
 import type { Context, Wanted } from "../../model/feature.ts";
+import type { Pull } from "../../model/thread.ts";
 import { MINUTE } from "../../model/time.ts";
 import { mayRunCode } from "../trust/trust.ts";
 import type { JobChoice, Rerun, RerunState, Reruns } from "./types.ts";
@@ -23,13 +24,18 @@ export function isAwaitingRerun(reruns: readonly Rerun[], runId: number, job?: s
   );
 }
 
+/** Those that were sent, and whose next attempt does not show yet. */
+export function unstarted({ sent }: RerunState, { workflowRuns }: Pull): RerunState["sent"] {
+  return sent.filter(({ runId, attempt }) =>
+    workflowRuns.some((run) => run.id === runId && run.attempt <= attempt),
+  );
+}
+
 /** Sends each waiting rerun once its run has finished. A push drops them with the runs. */
 export function advance(context: Context<Reruns>): Wanted<Reruns> {
   const { state, thread, now } = context;
   const runs = new Map(thread.workflowRuns.map((run) => [run.id, run]));
-  state.sent = state.sent.filter(
-    ({ runId, attempt }) => (runs.get(runId)?.attempt ?? Infinity) <= attempt,
-  );
+  state.sent = unstarted(state, thread);
   if (context.isShadow || !mayRunCode(context)) state.waiting = [];
 
   const effects: Reruns["effect"][] = [];

@@ -17,7 +17,7 @@ import { holdUp, lackOf } from "../jobs/hold-ups.ts";
 import { requestJobs } from "../jobs/start.ts";
 import { jobStatuses } from "../jobs/status.ts";
 import { JOBS } from "../jobs/types.ts";
-import { isAwaitingRerun, request } from "../reruns/queue.ts";
+import { isAwaitingRerun, request, unstarted } from "../reruns/queue.ts";
 import { reruns } from "../reruns/reruns.ts";
 import { ASK_FOR_OK_TO_TEST, mayRunCode } from "../trust/trust.ts";
 import { TRUSTED } from "../wording.ts";
@@ -106,14 +106,20 @@ function test(context: Context<TestCommands>, command: Invocation): Answer {
   return { ...DONE, reply: [answer.reply, complaint].filter(Boolean).join("\n\n") };
 }
 
-/** Those failures are already being run again. */
-function isUnderWay(context: Context<TestCommands>, choice: Choice): boolean {
-  return "runId" in choice && isAwaitingRerun(context.of(reruns)?.state.sent ?? [], choice.runId);
+/** What is left of a choice without the failures that are already being run again. */
+function notUnderWay(context: Context<TestCommands>, choice: Choice): Choice[] {
+  const state = context.of(reruns)?.state;
+  if (!("runId" in choice) || !state) return [choice];
+  const isFree = (job?: string): boolean =>
+    !isAwaitingRerun(unstarted(state, context.thread), choice.runId, job);
+  if (choice.jobs === "all") return isFree() ? [choice] : [];
+  const jobs = choice.jobs.filter(isFree);
+  return jobs.length > 0 ? [{ ...choice, jobs }] : [];
 }
 
 function retest(context: Context<TestCommands>, command: Invocation): Answer {
   const failed = chooseFailed(context, { onlyRequired: command.name === "retest-required" });
-  const fresh = failed.filter((choice) => !isUnderWay(context, choice));
+  const fresh = failed.flatMap((choice) => notUnderWay(context, choice));
   const ifNone = jobStatuses(context).some(isExternal)
     ? IGNORED
     : refuse("No job has failed on this commit. `/test ?` lists what can run.");
@@ -136,16 +142,16 @@ function onButton(context: Context<TestCommands>, event: Placed): Answer | undef
 
 /** Each failed job that Bowsprit can run again, with the choice that does so. */
 function failures(context: Context<TestCommands>): { name: string; choice: Choice }[] {
-  return chooseFailed(context, { onlyRequired: false }).flatMap(
-    (choice): { name: string; choice: Choice }[] => {
+  return chooseFailed(context, { onlyRequired: false })
+    .flatMap((choice) => notUnderWay(context, choice))
+    .flatMap((choice): { name: string; choice: Choice }[] => {
       if ("name" in choice)
         return choice.state === "failed" && !choice.isExternal
           ? [{ name: choice.name, choice }]
           : [];
-      if (choice.jobs === "all" || isUnderWay(context, choice)) return [];
+      if (choice.jobs === "all") return [];
       return choice.jobs.map((name) => ({ name, choice: { ...choice, jobs: [name] } }));
-    },
-  );
+    });
 }
 
 const who = `${TRUSTED}, and the author. Outside code needs \`/ok-to-test\` first.`;

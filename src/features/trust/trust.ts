@@ -92,7 +92,8 @@ function rule(context: Context<Trust>): Wanted<Trust> {
 
 export const trust: Feature<Trust> = {
   name: "trust",
-  summary: "Keeps an outsider's code out of CI until a member has read it.",
+  summary:
+    "Keeps an outsider's code out of CI until a member has read it. Turned off, Bowsprit never starts such code.",
   runsOn: "open pull requests",
   remembersWhileClosed: true,
   settings,
