@@ -9,6 +9,8 @@ interface Subcommand {
 const subcommands = new Map<string, Subcommand>([
   ["serve", { summary: "Run the App", load: () => import("./serve.ts") }],
   ["demo", { summary: "Try the App on a simulated GitHub", load: () => import("./demo.ts") }],
+  ["init", { summary: "Write a first config and OWNERS", load: () => import("./init.ts") }],
+  ["validate", { summary: "Check the config and OWNERS", load: () => import("./validate.ts") }],
   ["explain", { summary: "Say why a pull request is waiting", load: () => import("./explain.ts") }],
   [
     "owners",

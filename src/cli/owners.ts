@@ -1,5 +1,5 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { checkoutRoot, isFolder } from "../checkout/files.ts";
 import { loadOwners } from "../owners/index.ts";
 import { ownersReport, reportAsText } from "../owners/report.ts";
 import { formatOption, subcommand } from "./command.ts";
@@ -32,19 +32,6 @@ export async function run(args: string[]): Promise<void> {
   if (report.problems.length > 0) process.exitCode = 1;
 }
 
-/** Outside git, as in an unpacked archive, the root is the outermost folder with an OWNERS file. */
-function checkoutRoot(from: string): string {
-  const folders = [from];
-  for (let folder = from; dirname(folder) !== folder; folder = dirname(folder)) {
-    folders.push(dirname(folder));
-  }
-  return (
-    folders.find((folder) => existsSync(join(folder, ".git"))) ??
-    folders.findLast((folder) => existsSync(join(folder, "OWNERS"))) ??
-    from
-  );
-}
-
 /** A folder keeps a closing slash, so that its own OWNERS file applies. The root is "". */
 function repositoryPath(root: string, from: string, typed: string): string {
   const absolute = resolve(from, typed);
@@ -53,8 +40,4 @@ function repositoryPath(root: string, from: string, typed: string): string {
     throw new Error(`${typed} is outside the checkout at ${root}. Name another one with --repo.`);
   }
   return path !== "" && (typed.endsWith("/") || isFolder(absolute)) ? `${path}/` : path;
-}
-
-function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
