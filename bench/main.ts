@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["nine-steps", () => import("./nine-steps.ts")],
   ["large-pulls", () => import("./large-pulls.ts")],
+  ["jobs", () => import("./jobs.ts")],
   ["stale", () => import("./stale.ts")],
   ["semver", () => import("./semver.ts")],
 ]);

@@ -122,15 +122,16 @@ function explainRefusal(
 async function search(runtime: Runtime, workflow: string, run: Run): Promise<Sighting> {
   const github = runtime.app.installation(run.repo.installationId);
   const since = run.startedAt - CLOCK_SKEW;
-  let hasNameless = false;
+  const nameless: DispatchedRun[] = [];
   for await (const found of listDispatchedRuns(github, run.repo, workflow, since)) {
     if (!(await isOwn(runtime, found))) continue;
     const id = idInTitle(found);
     if (id === run.id) return toSighting(found);
-    // GitHub fills in `run-name` a moment after it creates the run.
-    hasNameless ||= !id && found.status !== "queued";
+    if (!id) nameless.push(found);
   }
-  if (!hasNameless) return ABSENT;
+  if (nameless.length === 0) return ABSENT;
+  // A run that is still queued may not have its name yet.
+  if (nameless.some(({ status }) => status === "queued")) return { kind: "running" };
   return ended(
     "ERROR",
     `The run cannot be found, because ${workflow} does not put the id input in its run-name. Copy that line from ${EXAMPLE}.`,
