@@ -74,8 +74,8 @@ export class Attempt {
     const sighting = await this.#ask("start");
     const backoff = Math.min(2 ** (run.tries - 1) * SECOND, MINUTE);
     run.visibleAt = this.#now() + Math.max(this.#executor.lagMs, backoff);
-    if (sighting) this.#absorb(sighting);
     if (sighting?.kind === "running") run.isAccepted = true;
+    if (sighting) this.#absorb(sighting);
     if (!run.handle) run.lookAt = Math.max(run.lookAt, this.#now() + backoff);
   }
 
@@ -113,7 +113,8 @@ export class Attempt {
       const isNews = !run.handle && sighting.handle;
       run.handle ??= sighting.handle;
       if (isNews && run.stopBy) run.lookAt = this.#now();
-      else if (isNews) this.#schedulePoll();
+      // If the answer to its start was lost, its result may be too, so that look stays due.
+      else if (isNews && run.isAccepted) this.#schedulePoll();
       if (sighting.logUrl && !run.stopBy) this.#node.step.build.logUrl = sighting.logUrl;
     }
   }

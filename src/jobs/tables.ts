@@ -15,7 +15,7 @@ export interface LiveRun {
   slot?: number;
   /** The executor's name for it, once it is known to exist. */
   handle?: string;
-  /** The executor said yes without naming it, so it is never sent again. */
+  /** The executor said yes, perhaps without naming it, so it is never sent again. */
   isAccepted?: boolean;
   /** How often it was sent, or looked for in vain after it was accepted. */
   tries: number;
