@@ -39,13 +39,14 @@ export function handleCi(probot: Probot, runtime: Runtime): void {
   });
 
   probot.on("status", async (context) => {
-    const { id, sha, context: name, state, target_url, created_at } = context.payload;
+    const { id, sha, context: name, state, target_url, created_at, sender } = context.payload;
     const check: Check = {
       id: `status:${name.toLowerCase()}`,
       name,
       sha,
       state: statusState(state),
       url: target_url ?? undefined,
+      by: toLogin(sender),
       at: Date.parse(created_at),
       serial: Number(id),
     };
@@ -77,6 +78,7 @@ function toCheck(run: Context<"check_run">["payload"]["check_run"]): Check {
     sha: run.head_sha,
     state: checkRunState(run.status, run.conclusion),
     url: run.details_url || undefined,
+    by: `${run.app?.slug}[bot]`,
     at: Date.parse(run.started_at) || 0,
     completedAt: run.completed_at ? Date.parse(run.completed_at) : undefined,
     checkRun: { id: run.id, appId: run.app?.id ?? 0, suiteId: run.check_suite.id ?? 0 },

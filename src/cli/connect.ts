@@ -23,6 +23,28 @@ export async function withReadOnlyRuntime<Result>(
   }
 }
 
+/** The App as the environment sets it up, with its store and queues. */
+export async function withRuntime<Result>(
+  use: (runtime: Runtime) => Promise<Result>,
+): Promise<Result> {
+  const settings = readSettings(process.env);
+  const log = createLog("silent");
+  const storage = await reachStorage(settings, log);
+  if (!storage)
+    throw new Error("The App has no store here. Check REDIS_URL and BOWSPRIT_DATA_DIR.");
+  try {
+    return await use(createRuntime(settings, storage, log));
+  } finally {
+    await storage.close();
+  }
+}
+
+export function repoArgument(typed = ""): { owner: string; name: string } {
+  const [, owner, name] = /^(?:https?:\/\/[^/]+\/)?([\w.-]+)\/([\w.-]+)\/?$/.exec(typed) ?? [];
+  if (!owner || !name) throw new Error("Name the repository as OWNER/REPO.");
+  return { owner, name };
+}
+
 export async function findRepo(
   { app }: Runtime,
   name: { owner: string; name: string },

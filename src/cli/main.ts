@@ -29,6 +29,12 @@ const subcommands = new Map<string, Subcommand>([
     "handover",
     { summary: "In a job, hand outputs to its children", load: () => import("./handover.ts") },
   ],
+  ["shadow", { summary: "Compare with the present bot", load: () => import("./shadow.ts") }],
+  ["refresh", { summary: "Decide again for every open PR", load: () => import("./refresh.ts") }],
+  [
+    "step-aside",
+    { summary: "Hand back to the earlier bot", load: () => import("./step-aside.ts") },
+  ],
   ["stale", { summary: "Show what a stale sweep would do", load: () => import("./stale.ts") }],
   ["sandbox", { summary: "Run a simulated GitHub", load: () => import("./sandbox.ts") }],
 ]);

@@ -8,12 +8,9 @@ import { post } from "../reconcile/inbox.ts";
 import { isInShadow, storedConfig } from "../reconcile/read/repo.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { openPulls, records, repos, threadKey } from "../reconcile/tables.ts";
-import { createLog, createRuntime } from "../service/runtime.ts";
-import { readSettings } from "../service/settings.ts";
-import { reachStorage } from "../service/store-access.ts";
 import { plural } from "../text/markdown.ts";
 import { formatOption, printMarkdown, subcommand } from "./command.ts";
-import { findRepo } from "./connect.ts";
+import { findRepo, repoArgument, withRuntime } from "./connect.ts";
 
 const HELP = `JOB is a declared job or a workflow's job. Outside code still waits for /ok-to-test.
 It takes the same environment as 'bowsprit serve', and works while the App runs.
@@ -38,35 +35,18 @@ export async function run(args: string[]): Promise<void> {
     .option("--dry-run", "only list the pull requests")
     .addOption(formatOption())
     .parse(args, { from: "user" });
-  const [repo = "", job = ""] = command.args;
-  const [, owner, name] = /^(?:https?:\/\/[^/]+\/)?([\w.-]+)\/([\w.-]+)\/?$/.exec(repo) ?? [];
-  if (!owner || !name) throw new Error("Name the repository as OWNER/REPO.");
+  const [repo, job = ""] = command.args;
   const { dryRun: isDryRun = false, format } = command.opts();
-  const settings = readSettings(process.env);
-  const log = createLog("silent");
-  const storage = await reachStorage(settings, log);
-  if (!storage)
-    throw new Error("The App has no store here. Check REDIS_URL and BOWSPRIT_DATA_DIR.");
-  try {
-    const found = await retest(createRuntime(settings, storage, log), {
-      owner,
-      name,
-      job,
-      isDryRun,
-    });
-    const pulls = found.map(({ number, title, head }) => ({ number, title, head }));
-    if (format === "json") return console.log(JSON.stringify({ job, isDryRun, pulls }, null, 2));
-    const lines = pulls.map(({ number, title }) => `#${number} ${title}`);
-    const verb = isDryRun ? "Would ask" : "Asked";
-    const total = `${verb} for ${job} on ${plural(pulls.length, "pull request")}.`;
-    printMarkdown(
-      pulls.length > 0
-        ? [...lines, total].join("\n")
-        : `${job} has failed on no open pull request.`,
-    );
-  } finally {
-    await storage.close();
-  }
+  const order = { ...repoArgument(repo), job, isDryRun };
+  const found = await withRuntime((runtime) => retest(runtime, order));
+  const pulls = found.map(({ number, title, head }) => ({ number, title, head }));
+  if (format === "json") return console.log(JSON.stringify({ job, isDryRun, pulls }, null, 2));
+  const lines = pulls.map(({ number, title }) => `#${number} ${title}`);
+  const verb = isDryRun ? "Would ask" : "Asked";
+  const total = `${verb} for ${job} on ${plural(pulls.length, "pull request")}.`;
+  printMarkdown(
+    pulls.length > 0 ? [...lines, total].join("\n") : `${job} has failed on no open pull request.`,
+  );
 }
 
 /** Returns the pull requests that it asked, or in a dry run would ask. */

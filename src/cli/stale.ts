@@ -2,15 +2,13 @@ import { type Preview, preview } from "../features/stale/io/preview.ts";
 import type { Chore } from "../features/stale/stale.ts";
 import { plural } from "../text/markdown.ts";
 import { formatOption, printMarkdown, subcommand } from "./command.ts";
-import { findRepo, withReadOnlyRuntime } from "./connect.ts";
+import { findRepo, repoArgument, withReadOnlyRuntime } from "./connect.ts";
 
 const HELP = `It takes the same environment as 'bowsprit serve', and works before the feature is turned on.
 
 Examples:
   bowsprit stale example/operator
   bowsprit stale example/operator --limit 1000 --format json`;
-
-const REPO = /([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/;
 
 const HEADINGS: Record<Chore, string> = {
   close: "Would close",
@@ -30,11 +28,10 @@ export async function run(args: string[]): Promise<void> {
     .addOption(formatOption())
     .parse(args, { from: "user" });
   const { limit, format } = command.opts<{ limit: string; format: string }>();
-  const [, owner, name] = REPO.exec(command.args[0] ?? "") ?? [];
-  if (!owner || !name) throw new Error("Name the repository as OWNER/REPO.");
+  const name = repoArgument(command.args[0]);
   if (!/^\d+$/.test(limit)) throw new Error("--limit takes a whole number.");
   const result = await withReadOnlyRuntime(async (runtime) =>
-    preview(runtime, await findRepo(runtime, { owner, name }), Number(limit)),
+    preview(runtime, await findRepo(runtime, name), Number(limit)),
   );
   if (format === "json") console.log(JSON.stringify(result, null, 2));
   else printMarkdown(describe(result));

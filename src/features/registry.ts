@@ -25,6 +25,7 @@ import { retitle } from "./retitle/retitle.ts";
 import { reviewersWithIo } from "./reviewers/io.ts";
 import { semverWithIo } from "./semver/io/index.ts";
 import { size } from "./size/size.ts";
+import { takeoverWithIo } from "./takeover/io.ts";
 import { testCommands } from "./test-commands/test-commands.ts";
 import { testReport } from "./test-report/test-report.ts";
 import { staleWithIo } from "./stale/io/index.ts";
@@ -34,6 +35,7 @@ import { wip } from "./wip/wip.ts";
 
 /** Rules run in this order, and each sees the labels, blockers and reports of those before it. */
 export const features: readonly FeatureWithIo<AnyShape>[] = [
+  takeoverWithIo,
   approveWithIo,
   lgtm,
   hold,

@@ -1,3 +1,5 @@
+import type { Login } from "./people.ts";
+
 export type CheckState = "pending" | "passed" | "failed";
 
 /** A check run or a commit status that someone else reports. */
@@ -8,6 +10,7 @@ export interface Check {
   sha: string;
   state: CheckState;
   url: string | undefined;
+  by: Login;
   /** When it started, or for a status when it was posted. */
   at: number;
   completedAt?: number;

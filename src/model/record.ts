@@ -63,6 +63,8 @@ export interface ThreadRecord {
   /** The latest inbox entries that were used up, so that a repeated delivery costs nothing. */
   deliveries: string[];
   bookmarks: Bookmarks;
+  /** Someone has acted on it outside shadow mode. */
+  isTouched: boolean;
   /** Whose standing each read refreshes: the author and everyone whose word counted. */
   participants: Login[];
   /** What CI webhooks said, until reads are sure to show it. */
@@ -87,6 +89,7 @@ export function emptyRecord(): ThreadRecord {
     handled: [],
     deliveries: [],
     bookmarks: {},
+    isTouched: false,
     participants: [],
     reported: { checks: [], workflowRuns: [], at: 0 },
     features: {},

@@ -121,6 +121,8 @@ export interface Pull extends BarePull {
   policy: BasePolicy;
   heads: readonly Transition[];
   bases: readonly Transition[];
+  /** Nobody has acted on it since the App took charge, so it should notify nobody. */
+  isUntouched: boolean;
 }
 
 export type Thread = Issue | Pull;

@@ -5,7 +5,7 @@ import { emptyRecord } from "../model/record.ts";
 import { type RepoRef, withLabel } from "../model/thread.ts";
 import type { Store } from "../storage/store.ts";
 import { readStored, type Stored } from "./read/stored.ts";
-import { judge } from "./run.ts";
+import { type Judgement, judge } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
 
 export interface Explanation {
@@ -38,12 +38,12 @@ export function readOnly(store: Store | undefined): Store {
   };
 }
 
-/** The same read and decision as a run's, and no apply. Undefined if there is no such pull request. */
-export async function explain(
+/** The same read and decision as a run's, and no apply, also for a repository that is new to the store. */
+export async function judgeAside(
   runtime: Runtime,
   repo: RepoRef,
   number: number,
-): Promise<Explanation | undefined> {
+): Promise<Judgement | undefined> {
   const ref = { repoId: repo.id, number };
   const stored: Stored = (await readStored(runtime.store, ref)) ?? {
     ref,
@@ -52,12 +52,21 @@ export async function explain(
     version: undefined,
     inbox: [],
   };
-  const judgement = await judge(runtime, stored);
+  return judge(runtime, stored);
+}
+
+/** Undefined if there is no such pull request. */
+export async function explain(
+  runtime: Runtime,
+  repo: RepoRef,
+  number: number,
+): Promise<Explanation | undefined> {
+  const judgement = await judgeAside(runtime, repo, number);
   const snapshot = judgement?.situation.snapshot;
   if (!judgement || snapshot?.thread.kind !== "pull") return undefined;
   const { thread: pull, isShadow } = snapshot;
   const { blockers, notes, reports, labels } = judgement.decision;
-  const hasHistory = stored.version !== undefined;
+  const hasHistory = judgement.situation.stored.version !== undefined;
   const gate = judgement.situation.read.ownChecks.findLast(({ name }) => name === GATE_CHECK);
   return {
     url: pull.url,

@@ -10,6 +10,7 @@ import { overrideOf } from "../override/waivers.ts";
 import { isAwaitingRerun } from "../reruns/queue.ts";
 import { reruns } from "../reruns/reruns.ts";
 import type { Rerun } from "../reruns/types.ts";
+import { earlierResult } from "../takeover/carried.ts";
 import { ASK_FOR_OK_TO_TEST } from "../trust/trust.ts";
 import { testCommand } from "../wording.ts";
 import { predatesBase, runOf, sameCheck } from "./results.ts";
@@ -114,8 +115,13 @@ function assess(context: Context<Checks>): { counted: Check[]; findings: Finding
       Boolean(overrideOf(context, run.name)) || !isRequired(context, context.settings, check.name)
     );
   };
+  const replaced = jobs.map((job) => !job.isExternal && earlierResult(context, job.name));
   const counted = pull.checks.filter(
-    (check) => check.id !== "status:tide" && counts(check) && !isExcusedByRun(check),
+    (check) =>
+      check.id !== "status:tide" &&
+      !replaced.includes(check) &&
+      counts(check) &&
+      !isExcusedByRun(check),
   );
   const verdicts = new Map(counted.map((check) => [check, checkBlocker(pull, check, awaited)]));
   const ofRuns = pull.workflowRuns

@@ -31,6 +31,7 @@ export function checkReports(context: Context<Jobs>, jobs: readonly JobStatus[])
     (job) =>
       !job.isExternal &&
       (job.buildId ||
+        job.result ||
         job.overriddenBy ||
         state.reported.includes(job.name) ||
         (job.state === "not-needed" && isDemanded(context, job))),

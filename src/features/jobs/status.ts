@@ -4,7 +4,9 @@ import { asFeature, type Context, type PullContext } from "../../model/feature.t
 import type { Pull } from "../../model/thread.ts";
 import { predatesBase, sameCheck } from "../checks/results.ts";
 import { CHECKS } from "../checks/settings.ts";
+import { DEPENDS_ON } from "../depends-on/types.ts";
 import { overrideOf, skipOf } from "../override/waivers.ts";
+import { carriedPass } from "../takeover/carried.ts";
 import { refreshed, whyStale } from "./runs.ts";
 import type { PlannedJob } from "./select.ts";
 import { type JobRun, JOBS, type JobStatus, type Jobs } from "./types.ts";
@@ -47,7 +49,9 @@ function statusOf(context: Context<Jobs>, { entry, isAutomatic }: PlannedJob): J
   );
   const result = isExternal
     ? externalResult(context.thread, check)
-    : run && ownResult(context, refreshed(context, run));
+    : run
+      ? ownResult(context, refreshed(context, run))
+      : carriedResult(context, name);
   return {
     name,
     check,
@@ -77,6 +81,20 @@ function ownResult(context: Context<Jobs>, run: JobRun): Result {
   return outcome.result === "SUCCESS"
     ? { ...known, state: "passed", isFlaky: run.followsFailure }
     : { ...known, state: "failed" };
+}
+
+/** The earlier bot is not known to have tested the dependencies too. */
+function carriedResult(context: Context<Jobs>, job: string): Result | undefined {
+  const hasDependencies = context.of(DEPENDS_ON)?.data.all.some(({ state }) => state === "open");
+  const pass = hasDependencies ? undefined : carriedPass(context, job);
+  return (
+    pass && {
+      state: "passed",
+      result: "SUCCESS",
+      url: pass.url,
+      finishedAt: pass.completedAt ?? pass.at,
+    }
+  );
 }
 
 /** A status and a check can share the name, and then both have to pass. */

@@ -23,6 +23,7 @@ export const AUTO_CC = "auto-cc";
 /** Whether it is time for the one automatic request. */
 export function isDue({ thread, state, settings: { ignoreAuthors }, isShadow }: View): boolean {
   const isReady = thread.state === "open" && !thread.isDraft && !saysWip(thread.title);
+  if (thread.isUntouched) return false;
   if (!isReady || state.hasAsked || isShadow || ignoreAuthors.includes(thread.author)) return false;
   // A broken OWNERS file names nobody, so the request waits for its repair.
   return changedPaths(thread.revision.diff).every(

@@ -14,6 +14,7 @@ import {
 } from "../../model/feature.ts";
 import type { Label } from "../../model/writes.ts";
 import { OK_TO_TEST, refuseIfAddedByHand } from "../granted-labels.ts";
+import { carriedGrant } from "../takeover/carried.ts";
 import { TRUSTED } from "../wording.ts";
 import { settings, type TrustSettings } from "./settings.ts";
 
@@ -48,6 +49,7 @@ export function mayRunCode(context: PullContext): boolean {
 
 function isVouchedFor(context: PullContext): boolean {
   const word = context.of(trust)?.state.word;
+  if (carriedGrant(context, OK_TO_TEST, [word])) return true;
   if (!word || !context.people.isTrusted(word.by)) return false;
   return word.covers === "always" || word.covers === context.thread.revision.content;
 }

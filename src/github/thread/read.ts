@@ -1,6 +1,6 @@
 import type { ConfigFile } from "../../config/files.ts";
 import { type Login, toLogin } from "../../model/people.ts";
-import type { Bookmarks, OwnCheck } from "../../model/record.ts";
+import type { Bookmarks } from "../../model/record.ts";
 import type { BarePull, Issue, Repo, RepoRef } from "../../model/thread.ts";
 import type { GitHub } from "../client.ts";
 import { CONFIG, type ConfigAnswer, SHARED_CONFIG, toConfigFiles } from "../config-files.ts";
@@ -18,7 +18,7 @@ import {
   toConversation,
 } from "./conversation.ts";
 import { PULL, type PullNode, toPull } from "./pull.ts";
-import { readCommitResults } from "./results.ts";
+import { type CommitResults, readCommitResults } from "./results.ts";
 
 interface CommonNode extends TextNode, ConversationNode {
   number: number;
@@ -56,7 +56,7 @@ export interface ThreadAnswer {
   conversation: Conversation;
   threadLabels: RepoLabel[];
   repoLabels: RepoLabel[] | undefined;
-  ownChecks: OwnCheck[];
+  ownChecks: CommitResults["ownChecks"];
   configFiles: ConfigFile[];
   access: Map<Login, Access>;
 }

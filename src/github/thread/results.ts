@@ -10,7 +10,7 @@ import {
 import type { OwnCheck } from "../../model/record.ts";
 import { readRunAttempts } from "../actions.ts";
 import type { GitHub } from "../client.ts";
-import { allNodes, NEXT_PAGE, type Page } from "../graphql.ts";
+import { ACTOR, type Actor, actorLogin, allNodes, NEXT_PAGE, type Page } from "../graphql.ts";
 import { queryRepository, type RepoName } from "../repository.ts";
 
 interface StatusNode {
@@ -18,6 +18,7 @@ interface StatusNode {
   context: string;
   state: string;
   targetUrl: string | null;
+  creator: Actor;
   createdAt: string;
 }
 
@@ -32,7 +33,7 @@ interface CheckRunNode {
   detailsUrl: string | null;
   startedAt: string | null;
   completedAt: string | null;
-  checkSuite: { databaseId: number; app: { databaseId: number } | null };
+  checkSuite: { databaseId: number; app: { databaseId: number; slug: string } | null };
 }
 
 interface SuiteNode {
@@ -58,9 +59,9 @@ export interface CommitResultsNode {
 
 function contextsField(after = ""): string {
   return `statusCheckRollup { contexts(first: 100 ${after}) { ${NEXT_PAGE} nodes { __typename
-    ... on StatusContext { context state targetUrl createdAt }
+    ... on StatusContext { context state targetUrl createdAt creator ${ACTOR} }
     ... on CheckRun { id databaseId name status conclusion externalId detailsUrl startedAt
-      completedAt checkSuite { databaseId app { databaseId } } } } } }`;
+      completedAt checkSuite { databaseId app { databaseId slug } } } } } }`;
 }
 
 /** A run that waits for approval, or could not start, has a suite but no check run. */
@@ -72,7 +73,7 @@ function suitesField(after = ""): string {
 export const COMMIT_RESULTS = `oid ${contextsField()} ${suitesField()}`;
 
 export interface CommitResults extends CheckResults {
-  ownChecks: OwnCheck[];
+  ownChecks: (OwnCheck & { isPassing: boolean })[];
 }
 
 /** Everything reported on a commit. Pass `first` when another query already brought it. */
@@ -115,12 +116,13 @@ export async function readCommitResults(
     ownChecks: contexts
       .filter(isOwn)
       .toSorted((one, other) => one.databaseId - other.databaseId)
-      .map(({ id, name, externalId, status }) => ({
+      .map(({ id, name, externalId, status, conclusion }) => ({
         nodeId: id,
         name,
         sha,
         reportDigest: externalId ?? "",
         isFinished: status === "COMPLETED",
+        isPassing: checkRunState(status, conclusion) === "passed",
       })),
   };
 }
@@ -133,6 +135,7 @@ function toCheck(node: StatusNode | CheckRunNode, sha: string): Check {
       sha,
       state: statusState(node.state),
       url: node.targetUrl ?? undefined,
+      by: actorLogin(node.creator),
       at: Date.parse(node.createdAt),
     };
   }
@@ -143,6 +146,7 @@ function toCheck(node: StatusNode | CheckRunNode, sha: string): Check {
     sha,
     state: checkRunState(node.status, node.conclusion),
     url: node.detailsUrl ?? undefined,
+    by: `${app?.slug}[bot]`,
     at: node.startedAt ? Date.parse(node.startedAt) : 0,
     completedAt: node.completedAt ? Date.parse(node.completedAt) : undefined,
     checkRun: { id: node.databaseId, appId: app?.databaseId ?? 0, suiteId },

@@ -40,7 +40,8 @@ function runRules(draft: Draft): void {
   for (const feature of draft.features) {
     decision.checks.unshift(...(feature.summarize?.(draft.contextFor(feature)) ?? []));
   }
-  if (thread.kind === "pull" && thread.state === "open" && draft.snapshot.lag !== "branch") {
+  const isLive = thread.kind === "pull" && thread.state === "open" && !thread.isUntouched;
+  if (isLive && draft.snapshot.lag !== "branch") {
     decision.comments.unshift({ name: "status", body: sections.join("\n\n") || undefined });
   }
 }

@@ -73,3 +73,18 @@ export function takeIn(
 export function momentOf({ event, isVisible }: NewEvent): Moment {
   return { id: event.id, at: event.at, isVisible };
 }
+
+/** Whether someone has just acted on the thread, rather than the App having come across it. */
+export function showsActivity(
+  { inbox, repo, version }: Stored,
+  { thread }: ThreadAnswer,
+  { events }: Intake,
+): boolean {
+  return (
+    (version === undefined && thread.createdAt >= repo.firstSeenAt) ||
+    events.some(({ isHistoric }) => !isHistoric) ||
+    inbox.some(({ facts }) =>
+      facts.some(({ kind }) => ["event", "head", "base", "changed"].includes(kind)),
+    )
+  );
+}

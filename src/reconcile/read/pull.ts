@@ -51,7 +51,14 @@ export async function completePull(
 
   const policy = await readPolicy(access, index, [...diffs.values()].flatMap(changedPaths));
   return {
-    thread: { ...bare, revision, policy, heads: intake.heads, bases: intake.bases },
+    thread: {
+      ...bare,
+      revision,
+      policy,
+      heads: intake.heads,
+      bases: intake.bases,
+      isUntouched: true,
+    },
     events: intake.events.map(({ event, isHistoric }, position) => ({
       ...event,
       isHistoric,

@@ -8,7 +8,7 @@ import type { Thread } from "../../model/thread.ts";
 import type { FeatureWithIo, IoContext } from "../feature-io.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Read } from "./answer.ts";
-import { type Intake, takeIn } from "./intake.ts";
+import { type Intake, showsActivity, takeIn } from "./intake.ts";
 import { type Lookup, lookUpStandings } from "./people.ts";
 import { completePull } from "./pull.ts";
 import { advanceRecord, disputedStatuses, presentLabels } from "./record.ts";
@@ -48,6 +48,9 @@ export async function assemble(
     completeThread(lookup, read, intake, record, isReused),
   ]);
   const config = storedConfig(runtime, repoRow);
+  const isShadow = isInShadow(runtime, repoRow, config);
+  record.isTouched ||= !isShadow && showsActivity(stored, read, intake);
+  if (thread.kind === "pull") thread.isUntouched = !record.isTouched;
   const data: Record<string, unknown> = {};
   const snapshot: Snapshot = {
     now,
@@ -56,7 +59,7 @@ export async function assemble(
     people: new People(standings, trustedApps(config)),
     self: await runtime.app.login(),
     repoLabels: read.repoLabels.map(({ name }) => name),
-    isShadow: isInShadow(runtime, repoRow, config),
+    isShadow,
     publicUrl: runtime.settings.publicUrl,
     lag: intake.lag,
     events,
