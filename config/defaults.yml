@@ -1,4 +1,8 @@
 # What an empty .github/bowsprit.yml means. Generated from the features by `npm run generate`.
+takeover:
+  enabled: true
+  from: []
+  results: []
 approve:
   enabled: true
   survivesPush: areas

@@ -108,6 +108,8 @@ export class Validator {
     const old = previous === undefined || previous === null ? undefined : asCel(schema, previous);
     const passes = ({ rule, optionalOldSelf }: CelRule): Verdict => {
       if (old === undefined && !optionalOldSelf && readsOldSelf(rule)) return true;
+      // To CEL a whole value in a `number` field is a double, which the evaluator cannot tell.
+      if (/\btype\s*\(/.test(rule) && JSON.stringify(schema).includes('"number"')) return undefined;
       const optional = old === undefined ? Optional.NONE : new Optional(old);
       const variables = new Map([
         ["self", self],
