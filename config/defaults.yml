@@ -44,6 +44,7 @@ labels:
   membersOnly:
     - triage/accepted
   restricted: []
+  openMergeLabels: []
 helpWanted:
   enabled: true
   guidelines: ''

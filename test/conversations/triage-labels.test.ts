@@ -72,7 +72,7 @@ describe("label commands", () => {
       "kind/breaking",
     ];
     const config = JSON.stringify({
-      labels: { additional: guarded, prefixes: ["kind", "do-not-merge"] },
+      labels: { additional: guarded, openMergeLabels: guarded, prefixes: ["kind", "do-not-merge"] },
       semver: { labels: { major: "kind/breaking" } },
       needsLabels: { rules: [{ label: "needs-kind", until: "^kind/" }] },
     });

@@ -1,5 +1,6 @@
-import type { Context, Shape } from "../../model/feature.ts";
+import type { Context, FeatureKey, Parts, Shape } from "../../model/feature.ts";
 import { hasLabel } from "../../model/thread.ts";
+import { matchesWildcard } from "../../text/wildcard.ts";
 import { isGrantedLabel } from "../granted-labels.ts";
 import { needsLabels } from "../needs-labels/needs-labels.ts";
 import { RELEASE_NOTE_LABELS, releaseNotes } from "../release-notes/release-notes.ts";
@@ -7,6 +8,11 @@ import { semver } from "../semver/semver.ts";
 import { size } from "../size/size.ts";
 
 type Settings = Pick<Context<Shape>, "settingsOf">;
+
+type LabelRule = { requiredLabels: (string | string[])[]; forbiddenLabels: string[] };
+
+const MERGE_RULES: FeatureKey<Parts<{ settings: LabelRule[] }>> = { name: "mergeRules" };
+const FREEZE: FeatureKey<Parts<{ settings: { label?: string } }>> = { name: "freeze" };
 
 const ALWAYS_MANAGED =
   /^(do-not-merge(\/|$)|needs-ok-to-test$|needs-rebase$|jira\/valid-reference$|dco-signoff:)/i;
@@ -20,4 +26,18 @@ export function isManagedLabel(context: Settings, name: string): boolean {
   ];
   const isSize = Boolean(context.settingsOf(size)) && /^size\//i.test(name);
   return isGrantedLabel(name) || ALWAYS_MANAGED.test(name) || isSize || hasLabel({ labels }, name);
+}
+
+/** Required or forbidden on any branch, as a PR can change its base, or the mark of a freeze. */
+export function isMergeLabel(context: Settings, name: string): boolean {
+  const rules = context.settingsOf(MERGE_RULES) ?? [];
+  const labels = [
+    ...rules.flatMap(({ requiredLabels }) => requiredLabels.flat()),
+    context.settingsOf(FREEZE)?.label ?? "tide/merge-blocker",
+  ];
+  const forbidden = rules.flatMap(({ forbiddenLabels }) => forbiddenLabels);
+  return (
+    hasLabel({ labels }, name) ||
+    forbidden.some((pattern) => matchesWildcard(pattern.toLowerCase(), name.toLowerCase()))
+  );
 }

@@ -3,7 +3,7 @@ import { isInAnyTeam, type Login } from "../../model/people.ts";
 import { hasLabel, sameLabel } from "../../model/thread.ts";
 import { code, series } from "../../text/markdown.ts";
 import { TRUSTED } from "../wording.ts";
-import { isManagedLabel } from "./gate-labels.ts";
+import { isManagedLabel, isMergeLabel } from "./gate-labels.ts";
 import { type Labelling, labelsKey } from "./settings.ts";
 
 /** GitHub allows 100, and the gate's own must still fit. */
@@ -20,7 +20,11 @@ export function whyNotLabel(
     return `No label command can change ${label}, as Bowsprit sets it or the gate relies on it.`;
   if (present && context.thread.labels.length >= MAX_LABELS)
     return `Commands stop adding labels at ${MAX_LABELS}.`;
-  const { restricted = [], membersOnly = [] } = context.settingsOf(labelsKey) ?? {};
+  const {
+    restricted = [],
+    membersOnly = [],
+    openMergeLabels = [],
+  } = context.settingsOf(labelsKey) ?? {};
   const restrictions = restricted.filter((entry) => sameLabel(entry.label, name));
   if (restrictions.length > 0) {
     const users = restrictions.flatMap((entry) => entry.users);
@@ -30,6 +34,9 @@ export function whyNotLabel(
     return allowed.length > 0
       ? `Only ${series(allowed)} can change ${label}.`
       : `The config lets nobody change ${label}.`;
+  }
+  if (isMergeLabel(context, name) && !hasLabel({ labels: openMergeLabels }, name)) {
+    return `Merging depends on ${label}, so it takes a change by hand, or an entry in \`labels.restricted\`.`;
   }
   if (hasLabel({ labels: membersOnly }, name) && !context.people.isTrusted(by))
     return `Only ${TRUSTED.toLowerCase()} can change ${label}.`;

@@ -15,8 +15,18 @@ import { type Labels, type LabelsSettings, labelsKey, settings } from "./setting
 
 const MAX_NAMES = 20;
 
-function listed({ additional, restricted, membersOnly }: LabelsSettings): string[] {
-  return [...additional, ...restricted.map(({ label }) => label), ...membersOnly];
+function listed({
+  additional,
+  restricted,
+  membersOnly,
+  openMergeLabels,
+}: LabelsSettings): string[] {
+  return [
+    ...additional,
+    ...restricted.map(({ label }) => label),
+    ...membersOnly,
+    ...openMergeLabels,
+  ];
 }
 
 function prefixOf({ name }: CommandLine): string {

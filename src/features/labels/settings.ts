@@ -28,7 +28,14 @@ export const settings = section({
     .array(labelName)
     .default(["triage/accepted"])
     .describe("Labels that only organization members and collaborators may set."),
-  restricted: z.array(restriction).default([]).describe("Labels that only some people may set."),
+  restricted: z
+    .array(restriction)
+    .default([])
+    .describe("Labels that only some people may set, even ones that merging requires or forbids."),
+  openMergeLabels: z
+    .array(labelName)
+    .default([])
+    .describe("Labels that anyone may set although merging requires or forbids them."),
 });
 
 export type LabelsSettings = z.infer<typeof settings>;
