@@ -5,6 +5,7 @@ import type { Change, Range } from "./store.ts";
 export interface Adapter {
   rows: Rows;
   bull: BullConnections;
+  lost?: Promise<Error>;
   close(): Promise<void>;
 }
 

@@ -21,6 +21,8 @@ export interface Storage {
   queue(name: string): KeyQueue;
   /** Whether the storage answers now. */
   ready(): Promise<boolean>;
+  /** Resolves if the embedded store stops for good, which only a new process can mend. */
+  lost?: Promise<Error>;
   /** No queue opened here has a waiting or running key. Wakes that are not yet due do not count. */
   idle(): Promise<boolean>;
   /** Lets running keys finish. Waiting ones stay stored. */
@@ -67,6 +69,7 @@ function assemble(adapter: Adapter, log: Logger): Storage {
 
   return {
     store,
+    lost: adapter.lost,
     queue(name) {
       const queue = queues.get(name) ?? new BullKeyQueue(name, adapter.bull, log);
       queues.set(name, queue);

@@ -43,6 +43,7 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Adapte
   return {
     rows: embeddedRows(worker, producer),
     bull: { backend: createPostgresBackend as BullConnections["backend"], producer, worker },
+    lost: database.lost,
     close() {
       clearInterval(upkeep);
       return close();

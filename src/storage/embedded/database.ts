@@ -24,6 +24,7 @@ interface Pending {
 
 /** PGlite on a thread of its own, so that neither a query nor the disk holds up the event loop. */
 export class Database {
+  readonly lost: Promise<Error>;
   readonly #thread: Worker;
   readonly #exited: Promise<void>;
   readonly #pending = new Map<number, Pending>();
@@ -39,9 +40,11 @@ export class Database {
       resourceLimits: { maxYoungGenerationSizeMb: 6 },
     });
     this.#thread.on("message", (reply: Reply) => this.#receive(reply));
-    this.#thread.on("error", (err: Error) => {
-      log.fatal({ err }, "The embedded database stopped. Restart Bowsprit.");
-      this.#stop(`The embedded database stopped: ${err.message}`);
+    this.lost = new Promise((resolve) => {
+      this.#thread.on("error", (err: Error) => {
+        log.fatal({ err }, "The embedded database stopped. Restart Bowsprit.");
+        resolve(this.#stop(`The embedded database stopped: ${err.message}`));
+      });
     });
     this.#exited = new Promise<void>((resolve) => this.#thread.once("exit", () => resolve())).then(
       () => {
