@@ -19,6 +19,7 @@ import { mountGit } from "./gateway/git-http.ts";
 import { Limits } from "./gateway/limits.ts";
 import { Tokens } from "./gateway/tokens.ts";
 import { mountGraphql } from "./graphql/index.ts";
+import { mountRegistration } from "./registration.ts";
 import { mountRest } from "./rest/index.ts";
 import { Clock } from "./state/clock.ts";
 import { ApiError, NOT_IMPLEMENTED } from "./state/errors.ts";
@@ -58,10 +59,11 @@ async function readManifest(): Promise<Manifest> {
   ) as Manifest;
 }
 
-function createApp(services: Services, extend: SandboxOptions["extend"]): Hono {
+function createApp(services: Services, pem: string, extend: SandboxOptions["extend"]): Hono {
   const app = new Hono();
   mountControl(app, services);
   mountGraphql(app, services);
+  mountRegistration(app, services.world, pem);
   mountRest(app, services);
   mountGit(app, services);
   extend?.(app, services.world);
@@ -96,8 +98,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     requests: [],
     latencyMs: options.latencyMs ?? 0,
   };
+  const pem = privateKey.export({ type: "pkcs1", format: "pem" }).toString();
   // The App may share this process, so the global Request and Response are left alone.
-  const listener = getRequestListener(createApp(services, options.extend).fetch, {
+  const listener = getRequestListener(createApp(services, pem, options.extend).fetch, {
     overrideGlobalObjects: false,
   });
   server.on("request", (request, response) => void listener(request, response));
@@ -105,7 +108,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     url,
     settings: {
       APP_ID: String(world.app.id),
-      PRIVATE_KEY: privateKey.export({ type: "pkcs1", format: "pem" }).toString(),
+      PRIVATE_KEY: pem,
       WEBHOOK_SECRET: deliveries.secret,
       GITHUB_API_URL: world.apiUrl,
     },

@@ -164,6 +164,9 @@ async function tourAccounts({ app, repo, owner, token, fullName }) {
   await repo.configure({ rules: [{ requiredChecks: ["gate"], requiredApprovals: 1 }] });
   for (const path of ["", "/collaborators/eve/permission", "/rules/branches/main"])
     await app(`GET ${path}`);
+  await app("GET /branches/main");
+  await checked("user-alice", `/repos/${repo.fullName}`)("GET /rulesets/1");
+  await asApp("GET /app/hook/config");
   for (const role of ["triage", "admin", null])
     await repo.configure({ collaborators: { carol: role } });
   await harness.people.configureOrg(owner, { teams: { core: ["carol"] } });

@@ -131,6 +131,12 @@ export const appRoutes = [
   appRoute("GET /orgs/{org}/installation", ({ world, param }) =>
     installationJson(found(world.findAccount(param("org"))?.installation)),
   ),
+  appRoute("GET /app/hook/config", ({ world }) => ({
+    url: world.deliveries.url,
+    content_type: "json",
+    secret: "********",
+    insecure_ssl: "0",
+  })),
   appRoute("GET /app/hook/deliveries", listDeliveries),
   appRoute("GET /app/hook/deliveries/{delivery_id}", (call) => {
     const delivery = deliveryOf(call);

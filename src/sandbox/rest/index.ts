@@ -11,6 +11,7 @@ import { contentRoutes } from "./contents.ts";
 import { gitRoutes } from "./git.ts";
 import { issueRoutes } from "./issues.ts";
 import { labelRoutes } from "./labels.ts";
+import { protectionRoutes } from "./protection.ts";
 import { pullRoutes } from "./pulls.ts";
 import { repoRoutes } from "./repos.ts";
 import { reviewRoutes } from "./reviews.ts";
@@ -26,6 +27,7 @@ export const routes: Route[] = [
   ...gitRoutes,
   ...issueRoutes,
   ...labelRoutes,
+  ...protectionRoutes,
   ...pullRoutes,
   ...repoRoutes,
   ...reviewRoutes,

@@ -5,8 +5,7 @@ import { fullRepoJson } from "../json/repos.ts";
 import { demand, grants, hasRole, refusal } from "../state/access.ts";
 import { found } from "../state/errors.ts";
 import { present } from "../state/history.ts";
-import { rulesFor } from "../state/queries.ts";
-import type { Account, BranchRule, Caller, Repo, Role } from "../state/types.ts";
+import type { Account, Caller, Repo, Role } from "../state/types.ts";
 import { type Call, noContent, type RepoCall, repoRoute, route } from "./route.ts";
 
 const FOLDED_ROLES = {
@@ -54,32 +53,6 @@ function permissionJson({ caller, repo, world, param }: RepoCall): Json {
   };
 }
 
-function rulesJson(rule: BranchRule): Json[] {
-  const checks = rule.requiredChecks.map(({ context, integrationId }) => ({
-    context,
-    integration_id: integrationId,
-  }));
-  const reviews = {
-    required_approving_review_count: rule.requiredApprovals,
-    dismiss_stale_reviews_on_push: false,
-    require_code_owner_review: false,
-    require_last_push_approval: false,
-    required_review_thread_resolution: false,
-  };
-  return [
-    { type: "deletion" },
-    { type: "non_fast_forward" },
-    checks.length > 0 && {
-      type: "required_status_checks",
-      parameters: {
-        required_status_checks: checks,
-        strict_required_status_checks_policy: rule.strict,
-      },
-    },
-    rule.requirePullRequest && { type: "pull_request", parameters: reviews },
-  ].filter((entry) => entry !== false);
-}
-
 export const repoRoutes = [
   repoRoute("GET /", "metadata:read", ({ caller, repo }) => {
     const has = (role: Role): boolean => hasRole(repo, caller.account, role);
@@ -96,11 +69,6 @@ export const repoRoutes = [
     json(fullRepoJson(fork(caller, repo)), 202),
   ),
   repoRoute("GET /collaborators/{username}/permission", "metadata:read", permissionJson),
-  repoRoute("GET /rules/branches/{branch+}", "metadata:read", ({ repo, param }) =>
-    rulesFor(repo, param("branch"))
-      .filter(({ kind }) => kind === "ruleset")
-      .flatMap(rulesJson),
-  ),
   route("GET /orgs/{org}/members/{username}", (call) => {
     const org = orgOf(call);
     const login = call.param("username");
