@@ -1,8 +1,7 @@
 import { isRefusal } from "../github/errors.ts";
 import { fullName, type RepoRef } from "../model/thread.ts";
-import { readOnly } from "../reconcile/explain.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
-import { createLog, createRuntime } from "../service/runtime.ts";
+import { createLog, createRuntime, readOnlyRuntime } from "../service/runtime.ts";
 import { readSettings } from "../service/settings.ts";
 import { reachStorage } from "../service/store-access.ts";
 
@@ -11,13 +10,9 @@ export async function withReadOnlyRuntime<Result>(
   use: (runtime: Runtime) => Promise<Result>,
 ): Promise<Result> {
   const settings = readSettings(process.env);
-  const log = createLog("silent");
-  const storage = await reachStorage(settings, log);
-  const queue = (): never => {
-    throw new Error("This command queues nothing");
-  };
+  const storage = await reachStorage(settings, createLog("silent"));
   try {
-    return await use(createRuntime(settings, { store: readOnly(storage?.store), queue }, log));
+    return await use(readOnlyRuntime(settings, storage?.store));
   } finally {
     await storage?.close();
   }

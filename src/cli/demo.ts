@@ -1,7 +1,6 @@
 import { once } from "node:events";
-import { InvalidArgumentError } from "commander";
 import { startDemo } from "../demo/index.ts";
-import { subcommand } from "./command.ts";
+import { portNumber, subcommand } from "./command.ts";
 
 const HELP = `It needs no account, reads no credentials and keeps nothing.
 
@@ -11,12 +10,6 @@ Example:
 const WHAT_TO_TRY = `  1. As alice, comment /approve and /lgtm, and watch the labels and the gate.
   2. Push a breaking CRD change: it gets semver:major, and now bob must approve too.
   3. Fail a job, pass the other, and comment recheck. Merge once the gate is green.`;
-
-function portNumber(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError("Give a number from 0 to 65535.");
-  return Number(text);
-}
 
 export async function run(args: string[]): Promise<void> {
   const { port } = subcommand("demo", "Try the App on a simulated GitHub, in a browser.", HELP)
@@ -29,11 +22,10 @@ export async function run(args: string[]): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
     process.on(signal, () => interruption.abort());
   console.log("Starting Bowsprit and a simulated GitHub...");
-  const demo = await startDemo({ port }).catch((error: NodeJS.ErrnoException) => {
+  const demo = await startDemo({ port }).catch((error: unknown) => {
     // Ctrl-C also reaches the child processes, whose failure is then no news.
     if (interruption.signal.aborted) process.exit(0);
-    if (error.code !== "EADDRINUSE") throw error;
-    throw new Error(`Port ${port} is in use. Give another, or leave --port out for a free one.`);
+    throw error;
   });
   console.log(`\nOpen ${demo.pullUrl}\n\n${WHAT_TO_TRY}\n\nCtrl-C stops the demo.`);
   await stopped;

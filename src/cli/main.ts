@@ -8,6 +8,7 @@ interface Subcommand {
 
 const subcommands = new Map<string, Subcommand>([
   ["serve", { summary: "Run the App", load: () => import("./serve.ts") }],
+  ["doctor", { summary: "Check the App's set-up", load: () => import("./doctor.ts") }],
   ["demo", { summary: "Try the App on a simulated GitHub", load: () => import("./demo.ts") }],
   ["init", { summary: "Write a first config and OWNERS", load: () => import("./init.ts") }],
   ["validate", { summary: "Check the config and OWNERS", load: () => import("./validate.ts") }],
@@ -43,24 +44,39 @@ function help(): string {
   const rows = [...subcommands].map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`);
   return [
     "Usage: bowsprit COMMAND [OPTIONS]",
+    "       bowsprit --version",
     "",
     ...rows,
+    "",
+    "Examples:",
+    "  bowsprit demo",
+    "  bowsprit serve",
+    "  bowsprit doctor example/operator",
     "",
     "Run 'bowsprit COMMAND --help' for a command's options and examples.",
   ].join("\n");
 }
 
+async function version(): Promise<string> {
+  const { createRequire } = await import("node:module");
+  return createRequire(import.meta.url)("#root/package.json").version;
+}
+
 async function main([name = "--help", ...args]: string[]): Promise<void> {
+  if (name === "help" && args[0]) return main([args[0], "--help"]);
   if (["--help", "-h", "help"].includes(name)) return console.log(help());
+  if (["--version", "-V", "-v", "version"].includes(name)) return console.log(await version());
   const subcommand = subcommands.get(name);
-  if (!subcommand) throw new Error(`There is no command '${name}'. Run 'bowsprit --help'.`);
-  await (await subcommand.load()).run(args);
+  if (subcommand) return (await subcommand.load()).run(args);
+  const { noSuchCommand } = await import("./advice.ts");
+  throw new Error(noSuchCommand(name, [...subcommands.keys()]));
 }
 
 try {
   await main(process.argv.slice(2));
 } catch (error) {
-  console.error(`bowsprit: ${error instanceof Error ? error.message : String(error)}`);
+  const { advise } = await import("./advice.ts");
+  console.error(`bowsprit: ${advise(error)}`);
   if (process.env.LOG_LEVEL === "debug") console.error(error);
   process.exit(2);
 }

@@ -1,7 +1,12 @@
 import { rename, writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { type Sandbox, startSandbox } from "../sandbox/index.ts";
+import { portNumber, subcommand } from "./command.ts";
+
+const HELP = `Example:
+  bowsprit sandbox --port 4000 --write-env sandbox.env \\
+    --webhook-url http://127.0.0.1:3000/api/github/webhooks`;
 
 interface Options {
   port: number;
@@ -36,16 +41,15 @@ async function writeSettings(
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { port, webhookUrl, writeEnv, latency } = new Command("bowsprit sandbox")
-    .description("Run a simulated GitHub on loopback.")
-    .option("--port <port>", "the port to listen on; 0 picks a free one", wholeNumber, 0)
+  const { port, webhookUrl, writeEnv, latency } = subcommand(
+    "sandbox",
+    "Run a simulated GitHub on loopback.",
+    HELP,
+  )
+    .option("--port <port>", "the port to listen on; 0 picks a free one", portNumber, 0)
     .option("--webhook-url <url>", "where to deliver the App's webhooks", httpUrl)
     .option("--write-env <file>", "write the settings for 'bowsprit serve' here, once listening")
     .option("--latency <ms>", "delay each of the App's requests", wholeNumber, 0)
-    .addHelpText(
-      "after",
-      "\nExample:\n  bowsprit sandbox --port 4000 --write-env sandbox.env \\\n    --webhook-url http://127.0.0.1:3000/api/github/webhooks",
-    )
     .parse(args, { from: "user" })
     .opts<Options>();
   const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));

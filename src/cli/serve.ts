@@ -1,17 +1,24 @@
-import { serve } from "../service/serve.ts";
-import { readSettings } from "../service/settings.ts";
+import { Option } from "commander";
+import type { Role } from "../service/server.ts";
 import { subcommand } from "./command.ts";
 import { onShutdown } from "./shutdown.ts";
 
-const HELP = `Its settings come from the environment; docs/operating.md lists them all.
+const HELP = `Without credentials it prints the address of a page that creates the GitHub App.
+Its settings come from the environment; docs/operating.md lists them all.
 
-Example:
-  APP_ID=1234 PRIVATE_KEY_PATH=app.pem WEBHOOK_SECRET=... bowsprit serve`;
+Examples:
+  bowsprit serve
+  APP_ID=1234 PRIVATE_KEY_PATH=app.pem WEBHOOK_SECRET=... bowsprit serve
+  REDIS_URL=redis://localhost bowsprit serve --role worker`;
 
 export async function run(args: string[]): Promise<void> {
-  subcommand("serve", "Run the App. Webhooks arrive at /api/github/webhooks.", HELP).parse(args, {
-    from: "user",
-  });
-  const app = await serve(readSettings(process.env));
-  onShutdown(() => app.close());
+  const roles = "web takes webhooks and serves pages, worker does the work; both need REDIS_URL";
+  const { role } = subcommand("serve", "Run the App. Webhooks go to /api/github/webhooks.", HELP)
+    .addOption(new Option("--role <ROLE>", roles).choices(["all", "web", "worker"]).default("all"))
+    .parse(args, { from: "user" })
+    .opts<{ role: Role }>();
+  const { serve } = await import("../service/serve.ts");
+  const service = await serve(process.env, role);
+  onShutdown(service.close);
+  await service.failure;
 }

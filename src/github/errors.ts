@@ -10,6 +10,12 @@ export class GitHubError extends Error {
     this.status = status;
   }
 
+  /** A whole sentence, for a terminal or a page. */
+  get summary(): string {
+    const outcome = this.status ? `GitHub answered ${this.status}` : "Could not reach GitHub";
+    return `${outcome} (${this.message}).`;
+  }
+
   /** GitHub understood and said no, so nothing was changed and asking again will not help. */
   get isRefusal(): boolean {
     return this.status >= 400 && this.status < 500 && this.status !== 401;

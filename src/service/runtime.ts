@@ -2,9 +2,11 @@ import { type Logger, pino } from "pino";
 import { ConfigReader } from "../config/reader.ts";
 import { features } from "../features/registry.ts";
 import { GitHubApp } from "../github/app.ts";
+import { readOnly } from "../reconcile/explain.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { startReconciling } from "../reconcile/workers.ts";
 import type { Storage } from "../storage/index.ts";
+import type { Store } from "../storage/store.ts";
 import type { Settings } from "./settings.ts";
 
 /** Errors are logged by message and stack alone: some carry a whole webhook or request. */
@@ -28,6 +30,14 @@ export function createRuntime(
     log,
     now,
   };
+}
+
+/** For the terminal commands that only look. Without a store, it is as if the store were empty. */
+export function readOnlyRuntime(settings: Settings, store: Store | undefined): Runtime {
+  const queue = (): never => {
+    throw new Error("This command queues nothing");
+  };
+  return createRuntime(settings, { store: readOnly(store), queue }, createLog("silent"));
 }
 
 export async function startWorkers(runtime: Runtime): Promise<void> {

@@ -1,18 +1,23 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import type { Logger } from "pino";
 import { Probot } from "probot";
 import { registerHandlers } from "../../handlers/index.ts";
 import { PlainOctokit } from "../github/app.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
+import { WEBHOOK_PATH } from "../setup/addresses.ts";
 import type { Storage } from "../storage/index.ts";
+import { type Listener, listen } from "./listener.ts";
 import { createRoutes } from "./routes.ts";
 import { createRuntime, introduce, startWorkers } from "./runtime.ts";
 import type { Settings } from "./settings.ts";
 
-export const WEBHOOK_PATH = "/api/github/webhooks";
+export { WEBHOOK_PATH };
+
+/** `web` takes webhooks and serves pages, and `worker` works the queues. */
+export type Role = "all" | "web" | "worker";
+
+const WORKER_PATHS = /^\/readyz(\?|$)/;
 
 /** GitHub sends nothing larger. */
 const MAX_WEBHOOK_BYTES = 25 * 1024 * 1024;
@@ -31,34 +36,42 @@ export async function startApp(
   now?: () => number,
 ): Promise<RunningApp> {
   const runtime = createRuntime(settings, storage, log, now);
-  const { appId, privateKey, webhookSecret: secret, apiUrl: baseUrl } = settings;
+  return startRole("all", runtime, storage, await listen(settings));
+}
+
+export async function startRole(
+  role: Role,
+  runtime: Runtime,
+  storage: Storage,
+  listener: Listener,
+): Promise<RunningApp> {
+  const { settings } = runtime;
+  settings.publicUrl = listener.withPort(settings.publicUrl);
+  const serveRoute = getRequestListener(createRoutes(runtime, storage).fetch);
+  const serveWebhook = role === "worker" ? undefined : await webhookReceiver(runtime);
+  introduce(runtime);
+  if (role !== "web") await startWorkers(runtime);
+  listener.answerWith((request, response) => {
+    const { url = "" } = request;
+    if (serveWebhook && url.startsWith(WEBHOOK_PATH)) return serveWebhook(request, response);
+    if (serveWebhook || WORKER_PATHS.test(url)) return void serveRoute(request, response);
+    response.writeHead(404).end("This is a worker. Send webhooks and visitors to the web role.\n");
+  });
+  return { url: settings.publicUrl, runtime, close: listener.close };
+}
+
+async function webhookReceiver(runtime: Runtime): Promise<RequestListener> {
+  const { log } = runtime;
+  const { appId, privateKey, webhookSecret: secret, apiUrl: baseUrl } = runtime.settings;
   const probot = new Probot({ appId, privateKey, secret, baseUrl, log, Octokit: PlainOctokit });
   await probot.load((app) => registerHandlers(app, runtime));
-  const receiveWebhook = await probot.getNodeMiddleware({ path: WEBHOOK_PATH });
-  const serveRoute = getRequestListener(createRoutes(runtime, storage).fetch);
-
-  const server = createServer((request, response) => {
-    if (!request.url?.startsWith(WEBHOOK_PATH)) return void serveRoute(request, response);
+  const receive = await probot.getNodeMiddleware({ path: WEBHOOK_PATH });
+  return (request, response) => {
     if (refusesSize(request, response)) return;
-    receiveWebhook(request, response, () => response.writeHead(404).end()).catch(
-      (error: unknown) => {
-        log.error({ err: error }, "A webhook could not be answered");
-        response.destroy();
-      },
-    );
-  });
-  await once(server.listen(settings.port, settings.host), "listening");
-  const url = new URL(settings.publicUrl);
-  if (url.port === "0") {
-    url.port = String((server.address() as AddressInfo).port);
-    settings.publicUrl = url.origin;
-  }
-  introduce(runtime);
-  await startWorkers(runtime);
-  return {
-    url: settings.publicUrl,
-    runtime,
-    close: () => new Promise((resolve) => server.close(() => resolve())),
+    receive(request, response, () => response.writeHead(404).end()).catch((error: unknown) => {
+      log.error({ err: error }, "A webhook could not be answered");
+      response.destroy();
+    });
   };
 }
 

@@ -3,9 +3,12 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
 import type { Credentials } from "../github/app.ts";
+import { byHand } from "../setup/instructions.ts";
+import { withSavedCredentials } from "../setup/saved.ts";
 
-export interface Settings extends Credentials {
-  webhookSecret: string;
+/** What can be known before there is an App. */
+export interface Options {
+  apiUrl: string;
   host: string;
   port: number;
   logLevel: string;
@@ -20,21 +23,27 @@ export interface Settings extends Credentials {
   env: Environment;
 }
 
+export interface Settings extends Options, Credentials {
+  webhookSecret: string;
+}
+
 export type Environment = Record<string, string | undefined>;
 
-const webUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
+const webUrl = z
+  .url({ protocol: /^https?$/, error: "expected an http or https URL" })
+  .transform((url) => url.replace(/\/+$/, ""));
 
 const variables = z.object({
-  APP_ID: z.coerce.number().int().positive(),
-  PRIVATE_KEY: z.string().optional(),
-  PRIVATE_KEY_PATH: z.string().optional(),
-  WEBHOOK_SECRET: z.string(),
   GITHUB_API_URL: webUrl.default("https://api.github.com"),
   HOST: z.string().default("localhost"),
-  PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
+  PORT: z.coerce
+    .number({ error: "expected a number from 0 to 65535" })
+    .int()
+    .min(0)
+    .max(65_535)
+    .default(3000),
   LOG_LEVEL: z.enum(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
   REDIS_URL: z.string().optional(),
-  BOWSPRIT_DATA_DIR: z.string().default(".bowsprit"),
   BOWSPRIT_PUBLIC_URL: webUrl.optional(),
   BOWSPRIT_COMMENT_RATE: z
     .string()
@@ -43,28 +52,45 @@ const variables = z.object({
   BOWSPRIT_SHADOW: z.string().default(""),
 });
 
-const HOW_TO_GET_CREDENTIALS = `
-  1. Create a GitHub App at https://github.com/settings/apps/new, or in your organization's settings,
-     with the permissions and events in app.yml.
-  2. Set its webhook URL to https://YOUR-HOST/api/github/webhooks and choose a webhook secret.
-  3. Generate a private key on the App's page, and install the App on your repositories.
-  4. Set APP_ID, PRIVATE_KEY_PATH (or PRIVATE_KEY) and WEBHOOK_SECRET, and start again.
+const CREDENTIALS = [["APP_ID"], ["PRIVATE_KEY", "PRIVATE_KEY_PATH"], ["WEBHOOK_SECRET"]];
 
-To try Bowsprit without GitHub, run 'bowsprit demo' ('npm run demo' in a checkout).`;
-
-export function missingCredentials(env: Environment): string[] {
-  return [
-    ...(env.APP_ID ? [] : ["APP_ID"]),
-    ...(env.PRIVATE_KEY || env.PRIVATE_KEY_PATH ? [] : ["PRIVATE_KEY or PRIVATE_KEY_PATH"]),
-    ...(env.WEBHOOK_SECRET ? [] : ["WEBHOOK_SECRET"]),
-  ];
+function missingCredentials({ env }: Options): string[] {
+  const missing = CREDENTIALS.filter((names) => !names.some((name) => env[name]));
+  return missing.map((names) => names.join(" or "));
 }
 
-export function readSettings(env: Environment): Settings {
-  const missing = missingCredentials(env);
-  if (missing.length > 0)
-    throw new Error(`Not set: ${missing.join(", ")}.\n${HOW_TO_GET_CREDENTIALS}`);
-  const set = Object.fromEntries(Object.entries(env).filter(([, value]) => value));
+/** With some credentials set, an App exists already, and making another would be a mistake. */
+export function isFirstRun(options: Options): boolean {
+  return missingCredentials(options).length === CREDENTIALS.length;
+}
+
+/** The environment, over the credentials that set-up saved in the data folder. */
+export function readSettings(given: Environment): Settings {
+  const options = readOptions(given);
+  const missing = `Not set: ${missingCredentials(options).join(", ")}.`;
+  if (isFirstRun(options)) {
+    const saved = `None are saved in ${options.dataDir} (BOWSPRIT_DATA_DIR).`;
+    throw new Error(
+      `${missing}\n${saved} 'bowsprit serve' can create the App for you.\n\n${byHand(options)}`,
+    );
+  }
+  const { APP_ID, PRIVATE_KEY, PRIVATE_KEY_PATH, WEBHOOK_SECRET } = options.env;
+  if (!APP_ID || !WEBHOOK_SECRET || !(PRIVATE_KEY || PRIVATE_KEY_PATH)) {
+    throw new Error(
+      `${missing} The other credentials are set, so take the rest from the App's settings page on ` +
+        "GitHub. To create a new App instead, unset them all and run 'bowsprit serve'.",
+    );
+  }
+  if (!/^\s*[1-9]\d*\s*$/.test(APP_ID))
+    throw new Error("APP_ID: expected the number shown as App ID on the App's settings page");
+  const privateKey = readPrivateKey(PRIVATE_KEY, PRIVATE_KEY_PATH);
+  return { ...options, appId: Number(APP_ID), privateKey, webhookSecret: WEBHOOK_SECRET };
+}
+
+export function readOptions(given: Environment): Options {
+  const dataDir = resolve(given.BOWSPRIT_DATA_DIR || ".bowsprit");
+  const filled = Object.fromEntries(Object.entries(given).filter(([, value]) => value));
+  const set = withSavedCredentials(filled, dataDir);
   const { data, error } = variables.safeParse(set);
   if (error) {
     throw new Error(
@@ -74,15 +100,12 @@ export function readSettings(env: Environment): Settings {
   const host = data.HOST.includes(":") ? `[${data.HOST}]` : data.HOST;
   return {
     env: set,
-    appId: data.APP_ID,
-    privateKey: readPrivateKey(data.PRIVATE_KEY, data.PRIVATE_KEY_PATH),
-    webhookSecret: data.WEBHOOK_SECRET,
     apiUrl: data.GITHUB_API_URL,
     host: data.HOST,
     port: data.PORT,
     logLevel: data.LOG_LEVEL,
     redisUrl: data.REDIS_URL,
-    dataDir: resolve(data.BOWSPRIT_DATA_DIR),
+    dataDir,
     publicUrl: data.BOWSPRIT_PUBLIC_URL ?? `http://${host}:${data.PORT}`,
     commentsPerMinute: Number(data.BOWSPRIT_COMMENT_RATE) || undefined,
     shadowOwners: data.BOWSPRIT_SHADOW.toLowerCase()

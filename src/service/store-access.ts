@@ -11,7 +11,7 @@ import type { Logger } from "pino";
 import { openStorage, type Storage } from "../storage/index.ts";
 import type { KeyQueue } from "../storage/queue.ts";
 import type { DumpedRow, Store } from "../storage/store.ts";
-import type { Settings } from "./settings.ts";
+import type { Options } from "./settings.ts";
 
 export type StorageAccess = Pick<Storage, "store" | "queue" | "close">;
 
@@ -61,11 +61,11 @@ export async function lendStorage(storage: Storage, dataDir: string): Promise<()
 
 /** The App's storage, whether or not the App is running. Undefined if it has none here yet. */
 export async function reachStorage(
-  settings: Settings,
+  settings: Options,
   log: Logger,
 ): Promise<StorageAccess | undefined> {
   if (settings.redisUrl) return openStorage({ ...settings, log });
-  if (!existsSync(settings.dataDir)) return undefined;
+  if (!existsSync(join(settings.dataDir, "embedded"))) return undefined;
   return (
     (await borrowStorage(settings.dataDir).catch(() => undefined)) ??
     openStorage({ ...settings, log })

@@ -109,13 +109,6 @@ test("explain with another data folder says so, quotes the gate, and creates no 
   expect(existsSync(elsewhere)).toBe(false);
 });
 
-test("serve without credentials says how to get them", async () => {
-  const { code, stderr } = await bowsprit(["serve"], { GITHUB_API_URL: env.GITHUB_API_URL });
-  expect(code).toBe(2);
-  expect(stderr).toMatch(/Not set: APP_ID, PRIVATE_KEY.*WEBHOOK_SECRET/);
-  expect(stderr).toMatch(/Create a GitHub App.*app\.yml.*private key.*bowsprit demo/s);
-});
-
 test("the default export carries on from the same store under createNodeMiddleware", async () => {
   const script = fileURLToPath(new URL("probot-host.js", import.meta.url));
   const host = spawn(process.execPath, [script], { env: { PATH, ...env }, stdio: "inherit" });
