@@ -1,5 +1,5 @@
 name: Bowsprit semver
-description: Says whether a pull request's change to CRDs is major, minor or patch, and why.
+description: Says whether a pull request's change to CRDs or Go packages is major, minor or patch, and why.
 
 inputs:
   base:
@@ -13,6 +13,12 @@ inputs:
     default: .
   paths:
     description: Files, folders or globs to look at, one a line. The default is all of them.
+  go:
+    description: Set to true to compare the exported Go API too. It needs no Go toolchain.
+    default: "false"
+  ignore-generated:
+    description: Set to true to leave out findings in generated Go files.
+    default: "false"
   rules:
     description: Other bumps for rules, one a line, as in enum-value-added=major.
   alpha:
@@ -53,11 +59,22 @@ runs:
         HEAD: ${{ inputs.head }}
         REPO: ${{ inputs.repo }}
         PATHS: ${{ inputs.paths }}
+        GO: ${{ inputs.go }}
+        IGNORE_GENERATED: ${{ inputs.ignore-generated }}
         RULES: ${{ inputs.rules }}
         ALPHA: ${{ inputs.alpha }}
         FAIL_ON: ${{ inputs.fail-on }}
       run: |
         options=("--repo=$REPO" "--alpha=$ALPHA" ${FAIL_ON:+"--fail-on=$FAIL_ON"})
+        switch() {
+          case "$2" in
+            true | True | TRUE) options+=("--$1") ;;
+            false | False | FALSE | "") ;;
+            *) echo "The input $1 must be true or false." >&2 && exit 2 ;;
+          esac
+        }
+        switch go "$GO"
+        switch ignore-generated "$IGNORE_GENERATED"
         while read -r path; do options+=(${path:+"--path=$path"}); done <<<"$PATHS"
         while read -r rule; do options+=(${rule:+"--rule=$rule"}); done <<<"$RULES"
         semver() {

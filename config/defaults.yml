@@ -98,6 +98,8 @@ semver:
     minor: semver:minor
     patch: semver:patch
   paths: []
+  go: false
+  ignoreGenerated: false
   rules: {}
   alpha: major
   maxBump: {}

@@ -20,7 +20,7 @@ const subcommands = new Map<string, Subcommand>([
   [
     "semver",
     {
-      summary: "Say whether a change to CRDs is major, minor or patch",
+      summary: "Say whether a change to CRDs or Go is major, minor or patch",
       load: () => import("./semver.ts"),
     },
   ],

@@ -8,6 +8,8 @@ export interface TreeEntry {
   mode: string;
   type: string;
   sha: string;
+  /** A blob's, in bytes. */
+  size?: number;
 }
 
 /** A file's text, or why it was not read. */

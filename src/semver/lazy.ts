@@ -7,3 +7,7 @@ const require = createRequire(import.meta.url);
 export function re2js(): typeof Re2js {
   return require("re2js");
 }
+
+export function goGrammarPath(): string {
+  return require.resolve("tree-sitter-go/tree-sitter-go.wasm");
+}

@@ -1,11 +1,12 @@
 import { CRD_RULES, type CrdRuleId } from "./crd/rules.ts";
+import { GO_RULES, type GoRuleId } from "./go/rules.ts";
 
 /** From the least to the most. */
 export const BUMPS = ["patch", "minor", "major"] as const;
 export type Bump = (typeof BUMPS)[number];
 
-export type RuleId = CrdRuleId;
-export const RULE_IDS = Object.keys(CRD_RULES) as RuleId[];
+export type RuleId = CrdRuleId | GoRuleId;
+export const RULE_IDS = Object.keys({ ...CRD_RULES, ...GO_RULES }) as RuleId[];
 
 export interface Policy {
   /** Replaces a rule's own bump. */

@@ -1,7 +1,7 @@
 import yaml from "js-yaml";
 import { code, codeBlock, series } from "../text/markdown.ts";
 import { describeProblem } from "../text/yaml.ts";
-import { BUMPS } from "./policy.ts";
+import { BUMPS, compareBumps } from "./policy.ts";
 import type { Change, Example, Report } from "./report.ts";
 
 const CANNOT_ASSESS = "The API change cannot be assessed, because some files cannot be read.";
@@ -83,18 +83,33 @@ function textItem(change: Change): string {
   return `  ${verdict(change)}  ${path}  [${rule}]\n${indent(details.filter(Boolean).join("\n"), 4)}`;
 }
 
-function subject({ crd, file, version }: Change): string[] {
-  return version === undefined ? [crd ?? file] : [crd ?? file, version];
+export function subject({ crd, package: pkg, file, version }: Change): string[] {
+  return version === undefined ? [crd ?? pkg ?? file] : [crd ?? file, version];
 }
 
-function verdict({ bump, defaultBump, unproven }: Change): string {
-  const notes = [unproven && "unproven", defaultBump && `${defaultBump} but for the policy`];
-  return [bump, ...notes].filter(Boolean).join(", ");
+function verdict(change: Change): string {
+  return [change.bump, ...qualifiers(change)].join(", ");
+}
+
+export function qualifiers({ defaultBump, unproven, generated, platforms }: Change): string[] {
+  return [
+    unproven ? "unproven" : [],
+    generated ? "generated" : [],
+    platforms ? `on ${series(platforms)}` : [],
+    defaultBump ? `${defaultBump} but for the policy` : [],
+  ].flat();
 }
 
 function tally({ changes, touched }: Report): string {
-  if (changes.length > 0) return `${series(countByBump(changes))}.`;
+  if (changes.length > 0) return `${series(countByBump(changes))}.${generatedNote(changes)}`;
   return touched ? "the API is unchanged." : "no API is among the changed files.";
+}
+
+function generatedNote(changes: Change[]): string {
+  const [worst] = changes;
+  const without = changes.find(({ generated }) => !generated)?.bump ?? "patch";
+  if (!worst || compareBumps(worst.bump, without) <= 0) return "";
+  return ` Only generated code makes it ${worst.bump}; without that it is ${without}.`;
 }
 
 function countByBump(changes: Change[]): string[] {

@@ -7,6 +7,23 @@ export interface SourceFile {
   text: string;
 }
 
+/** A file in a tree. Equal ids mean equal content. */
+export interface Blob {
+  path: string;
+  id: string;
+}
+
+/** Two states of a tree of files, whose content is fetched on demand. */
+export interface Trees {
+  base: Blob[];
+  head: Blob[];
+  /** Each blob's text, or why it cannot be had. */
+  read(blobs: Blob[]): Promise<(string | { unreadable: string })[]>;
+}
+
+/** Starts the cause of a problem whose line is in the base's file. */
+export const IN_BASE = "in the base, ";
+
 /** An object that the old API accepts and keeps, and what the new one does with it. */
 export interface Example {
   effect: "refused" | "pruned";
@@ -22,14 +39,16 @@ export interface Change {
   bump: Bump;
   /** The rule's own bump, when the policy replaced it. */
   defaultBump?: Bump;
-  /** A major that the files cannot prove, so a person should look. */
+  /** The files cannot settle it, so a person should look. */
   unproven: boolean;
   /** The CRD's name. Changes without one are grouped by file. */
   crd?: string;
   version?: string;
+  /** A Go package's import path. */
+  package?: string;
   /** Whether it touches alpha versions only. */
   alpha: boolean;
-  /** Where in the API: `spec.ports[].name`. */
+  /** Where in the API: `spec.ports[].name`, or `Client.Get`. */
   path: string;
   /** A sentence of our own. It never holds text from the files. */
   message: string;
@@ -37,9 +56,13 @@ export interface Change {
   before?: string;
   after?: string;
   file: string;
-  /** In the head's file. Absent when that file is gone. */
+  /** In the head's file. Absent when that file, or the Go declaration, is gone. */
   line?: number;
   example?: Example;
+  /** Set when the Go declaration is in a generated file. */
+  generated?: true;
+  /** Set when it holds on only some of the platforms that were compared, as `GOOS/GOARCH`. */
+  platforms?: string[];
   /** Identifies the change's whole meaning. Absent when the API itself stays the same. */
   fingerprint?: string;
 }
@@ -56,8 +79,23 @@ export interface Report {
   wantsContext: string[];
 }
 
+export type Found = Omit<Report, "bump">;
+
+/** One report from what several analysers found, with no policy applied yet. */
+export function joinReports(parts: Found[], policy?: Policy): Report {
+  return buildReport(
+    {
+      touched: parts.some(({ touched }) => touched),
+      changes: parts.flatMap(({ changes }) => changes),
+      problems: parts.flatMap(({ problems }) => problems),
+      wantsContext: parts.flatMap(({ wantsContext }) => wantsContext),
+    },
+    policy,
+  );
+}
+
 /** Applies the policy to what the analysers found, and gives the verdict. */
-export function buildReport(found: Omit<Report, "bump">, policy: Policy = {}): Report {
+export function buildReport(found: Found, policy: Policy = {}): Report {
   const changes = found.changes
     .map((change) => underPolicy(change, policy))
     .sort((a, b) => compareBumps(b.bump, a.bump) || Number(a.unproven) - Number(b.unproven));

@@ -9,8 +9,9 @@ import {
   statSync,
 } from "node:fs";
 import { join } from "node:path";
+import { digest } from "../text/digest.ts";
 import { MAX_FILE_BYTES } from "./crd/paths.ts";
-import type { SourceFile } from "./report.ts";
+import type { Blob, SourceFile, Trees } from "./report.ts";
 
 /** Two states of a tree of files. Only the files that `wanted` picks are read. */
 export interface Source {
@@ -18,6 +19,7 @@ export interface Source {
   paths: string[];
   changed(wanted: PathFilter): { base: SourceFile[]; head: SourceFile[] };
   unchanged(wanted: PathFilter): SourceFile[];
+  trees(wanted: PathFilter): Trees;
 }
 
 export type PathFilter = (path: string) => boolean;
@@ -57,6 +59,19 @@ export function folders(baseFolder: string, headFolder: string): Source {
       return { base: base.filter(differs), head: head.filter(differs) };
     },
     unchanged: (wanted) => read(headFolder, [...shared].filter(wanted)),
+    trees(wanted) {
+      const texts = new Map<string, string>();
+      const remember = ({ path, text }: SourceFile): Blob => {
+        const id = digest(text);
+        texts.set(id, text);
+        return { path, id };
+      };
+      return {
+        base: read(baseFolder, inBase.filter(wanted)).map(remember),
+        head: read(headFolder, inHead.filter(wanted)).map(remember),
+        read: async (blobs) => blobs.map(({ id }) => texts.get(id) ?? ""),
+      };
+    },
   };
 }
 
@@ -67,11 +82,6 @@ function listFiles(root: string, prefix = ""): string[] {
     const full = join(root, path);
     return entry.isFile() || (existsSync(full) && statSync(full).isFile()) ? [path] : [];
   });
-}
-
-interface Blob {
-  path: string;
-  id: string;
 }
 
 /** From the merge base to the head, so that later commits on the base are not blamed on the head. */
@@ -96,7 +106,33 @@ export function revisions(repository: string, base: string, head: string): Sourc
       head: select(after, wanted, true),
     }),
     unchanged: (wanted) => select(after, wanted, false),
+    trees(wanted) {
+      const list = (blobs: Map<string, string>): Blob[] =>
+        [...blobs].filter(([path]) => wanted(path)).map(([path, id]) => ({ path, id }));
+      return {
+        base: list(before),
+        head: list(after),
+        read: async (blobs) => readBlobs(repository, blobs).map(({ text }) => text),
+      };
+    },
   };
+}
+
+/** The names of the tags that a revision descends from, or has. */
+export function tagsBehind(repository: string, revision: string): string[] {
+  const commit = commitOf(repository, revision);
+  if (git(repository, ["rev-parse", "--is-shallow-repository"]).toString().trim() === "true")
+    throw new Error(
+      "A shallow clone may lack the last release. Fetch the whole history and its tags.",
+    );
+  const args = ["for-each-ref", "--format=%(refname:strip=2)", `--merged=${commit}`, "refs/tags"];
+  return git(repository, args).toString().split("\n");
+}
+
+/** A file's text in a revision, or undefined if it has no such file. */
+export function fileAt(repository: string, revision: string, path: string): string | undefined {
+  const id = listBlobs(repository, commitOf(repository, revision)).get(path);
+  return id && readBlobs(repository, [{ path, id }])[0]?.text;
 }
 
 function commitOf(repository: string, revision: string): string {

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
 import { CRD_RULES } from "../../src/semver/crd/rules.ts";
-import { RULE_IDS } from "../../src/semver/index.ts";
 import { compare, crd, integer, object, rulesOf, version, withField } from "./fixtures.ts";
 import { RULE_CASES } from "./rule-cases.ts";
 
@@ -15,7 +14,10 @@ test.each(RULE_CASES)("$name", ({ rules, verdict, old, next, effect }) => {
 
 test("every rule has a case here, but for the two about files", () => {
   const tested = new Set(RULE_CASES.flatMap(({ rules }) => rules));
-  expect(RULE_IDS.filter((id) => !tested.has(id))).toEqual(["crd-moved", "template-changed"]);
+  expect(Object.keys(CRD_RULES).filter((id) => !tested.has(id))).toEqual([
+    "crd-moved",
+    "template-changed",
+  ]);
 });
 
 test("the manual gives every rule with its bump", () => {

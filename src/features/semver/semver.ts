@@ -14,6 +14,7 @@ import {
 } from "../../model/feature.ts";
 import type { Annotation, CheckReport } from "../../model/writes.ts";
 import { BUMPS, type Bump, compareBumps } from "../../semver/policy.ts";
+import { IN_BASE } from "../../semver/report.ts";
 import { code, plural, shorten } from "../../text/markdown.ts";
 import { matchesWildcard } from "../../text/wildcard.ts";
 import { isApprover } from "../approve/coverage.ts";
@@ -80,9 +81,10 @@ function blockers(
   const override = "or an approver can comment `/semver BUMP REASON`";
   const waitsFor = [thread.author];
   if (!bump) {
+    const { mergeBase, head } = thread.revision.diff;
     return data.problems.slice(0, 5).map((problem) => ({
       kind: "semver",
-      reason: `The API change cannot be assessed. ${problemLine(repo, thread.head.sha, problem)}`,
+      reason: `The API change cannot be assessed. ${problemLine(repo, problem.cause.startsWith(IN_BASE) ? mergeBase : head, problem)}`,
       nextStep: `The author can push a fix, ${override}.`,
       waitsFor,
     }));
@@ -104,14 +106,16 @@ function blockers(
 
 function annotations({ changes, problems }: Assessment): Annotation[] {
   return [
-    ...problems.map(
-      ({ file, line, cause }): Annotation => ({
-        path: file,
-        line,
-        level: "failure",
-        message: cause,
-      }),
-    ),
+    ...problems
+      .filter(({ cause }) => !cause.startsWith(IN_BASE))
+      .map(
+        ({ file, line, cause }): Annotation => ({
+          path: file,
+          line,
+          level: "failure",
+          message: cause,
+        }),
+      ),
     ...changes.flatMap(({ file, line, bump, rule, path, message }): Annotation[] =>
       line && bump !== "patch"
         ? [

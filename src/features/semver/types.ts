@@ -25,6 +25,8 @@ export const settings = section({
     .array(z.string())
     .default([])
     .describe("Globs or folders that hold the API. Empty means everywhere."),
+  go: z.boolean().default(false).describe("Compare the exported Go API as well as CRDs."),
+  ignoreGenerated: z.boolean().default(false).describe("Leave out findings in generated Go files."),
   rules: z
     .partialRecord(z.enum(RULE_IDS), bump)
     .default({})

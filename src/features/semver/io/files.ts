@@ -1,5 +1,4 @@
 import pLimit from "p-limit";
-import picomatch from "picomatch";
 import { type FileText, readFiles, readTree } from "../../../github/git-data.ts";
 import { chunks } from "../../../github/graphql.ts";
 import { type ChangedFile, changedPaths } from "../../../model/thread.ts";
@@ -9,7 +8,8 @@ import { MAX_FILE_BYTES, mayBeTwin, mayHoldCrd } from "../../../semver/crd/paths
 import type { SourceFile } from "../../../semver/report.ts";
 import { put, table } from "../../../storage/store.ts";
 import { digest } from "../../../text/digest.ts";
-import type { Semver, SemverSettings } from "../types.ts";
+import type { Semver } from "../types.ts";
+import { pathFilter } from "./path-filter.ts";
 import type { Job } from "./worker.ts";
 
 /** One side of a changed file, and how to ask GitHub for it. */
@@ -29,15 +29,9 @@ const FILES_PER_REQUEST = 25;
 const MAX_CRD_CHARACTERS = 200_000_000;
 const MAX_TWINS = 100;
 
-export function pathFilter({ paths }: SemverSettings): (path: string) => boolean {
-  const globs = paths.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]);
-  const isIncluded = globs.length > 0 ? picomatch(globs, { dot: true }) : () => true;
-  return (path) => isIncluded(path);
-}
-
 export function candidatePairs({ thread, settings }: LoadContext<Semver>): Pair[] {
   const { files, mergeBase, head } = thread.revision.diff;
-  const isIncluded = pathFilter(settings);
+  const isIncluded = pathFilter(settings.paths);
   const side = (path: string, expression: string): Side | undefined =>
     mayHoldCrd(path) && isIncluded(path) ? { path, expression } : undefined;
   const pair = ({ path, previousPath = path, status, blob }: ChangedFile): Pair => ({
@@ -104,7 +98,7 @@ export async function readTwins(
 ): Promise<SourceFile[]> {
   const { github, repo, thread, settings } = context;
   const changed = new Set(changedPaths(thread.revision.diff));
-  const isIncluded = pathFilter(settings);
+  const isIncluded = pathFilter(settings.paths);
   const entries = (await readTree(github, repo, thread.head.sha))
     .filter(({ type, path }) => type === "blob" && !changed.has(path) && isIncluded(path))
     .filter(({ path }) => names.some((name) => mayBeTwin(path, name)))

@@ -1,0 +1,64 @@
+import { shorten } from "../../text/markdown.ts";
+import { distinct, groupBy } from "../crd/values.ts";
+import { type Change, fingerprint } from "../report.ts";
+import type { Finding } from "./compare/comparison.ts";
+import type { Platform } from "./read/platforms.ts";
+import { GO_RULES } from "./rules.ts";
+
+export interface PlatformFinding extends Finding {
+  /** Absent when it holds on all that were compared. */
+  platforms?: Platform[];
+}
+
+const MAX_SHOWN_LENGTH = 300;
+
+function identify({ rule, pkg, path, meaning, before, after }: Finding): string {
+  return fingerprint([rule, pkg, path, meaning ?? [before, after]]);
+}
+
+/** Joins what each group of platforms found. */
+export function acrossPlatforms(results: [Platform[], Finding[]][]): PlatformFinding[] {
+  const total = results.flatMap(([platforms]) => platforms).length;
+  const found = results.flatMap(([platforms, findings]) =>
+    findings.map((each) => ({ ...each, platforms })),
+  );
+  return [...groupBy(found, identify).values()].map((group) => {
+    const platforms = [...new Set(group.flatMap((each) => each.platforms))];
+    return { ...group[0], platforms: platforms.length < total ? platforms : undefined };
+  });
+}
+
+/** One edit is one change, however many types embed or expose what was edited. */
+export function toChanges(
+  findings: PlatformFinding[],
+  currentPath: (pkg: string) => string,
+): Change[] {
+  const edit = ({ rule, path, old, next, meaning, before, after }: Finding): string =>
+    JSON.stringify([rule, path.split(".").at(-1), old, next, meaning ?? [before, after]]);
+  const ownFirst = findings.toSorted(
+    (a, b) => Number(a.isPromoted ?? false) - Number(b.isPromoted ?? false),
+  );
+  return distinct(ownFirst, edit).map((finding) => toChange(finding, currentPath(finding.pkg)));
+}
+
+function toChange(finding: PlatformFinding, pkg: string): Change {
+  const { rule, path, old, next, before, after, platforms } = finding;
+  const [bump, message] = GO_RULES[rule];
+  const places = [next, old].filter((place) => place !== undefined).filter(({ file }) => file);
+  return {
+    rule,
+    bump: bump.startsWith("major") ? "major" : "minor",
+    unproven: bump.endsWith("?") || (finding.unproven ?? false),
+    package: pkg,
+    alpha: /(^|\/)v\d+alpha\d*(\/|$)/.test(pkg),
+    path,
+    message,
+    before: before && shorten(before, MAX_SHOWN_LENGTH),
+    after: after && shorten(after, MAX_SHOWN_LENGTH),
+    file: places[0]?.file ?? ".",
+    line: next?.file ? next.line : undefined,
+    generated: (places.length > 0 && places.every(({ generated }) => generated)) || undefined,
+    platforms,
+    fingerprint: identify(finding),
+  };
+}

@@ -1,0 +1,35 @@
+/** Each rule's bump and message. `major?` is a major that the files cannot prove. */
+// biome-ignore format: one rule a line reads as a table
+export const GO_RULES = {
+  "go-module-path-changed": ["major", "The import path changes, so every client must change its imports."],
+  "go-package-added": ["minor", "A package is added."],
+  "go-package-removed": ["major", "The package is removed, so its importers do not compile."],
+  "go-package-renamed": ["major", "The package's name changes, so importers that do not name it themselves do not compile."],
+  "go-name-added": ["minor", "An exported name is added."],
+  "go-name-removed": ["major", "The exported name is removed, so code that uses it does not compile."],
+  "go-kind-changed": ["major", "The name now stands for another kind of thing."],
+  "go-func-became-var": ["minor", "The function becomes a variable."],
+  "go-signature-changed": ["major", "The signature changes, so calls or assignments do not compile."],
+  "go-type-changed": ["major", "The type changes, so code that relies on the old one does not compile."],
+  "go-type-moved-out": ["major?", "The type is now declared by another module, and may not offer what it did."],
+  "go-const-value-changed": ["major", "The constant's value changes."],
+  "go-number-widened": ["minor", "The numeric type holds all that it did, and more."],
+  "go-channel-widened": ["minor", "The channel type loses its direction."],
+  "go-field-added": ["minor", "A field is added."],
+  "go-field-removed": ["major", "The field is removed, so code that selects it or sets it in a literal does not compile."],
+  "go-method-added": ["minor", "A method is added."],
+  "go-method-removed": ["major", "The method is removed, so its callers do not compile."],
+  "go-method-needs-pointer": ["major", "Only a pointer has the method now, so values stop satisfying interfaces."],
+  "go-embedding-added": ["minor", "A type from another module is embedded, and brings its fields and methods."],
+  "go-embedding-removed": ["major?", "A type from another module is no longer embedded, so its fields and methods may be gone."],
+  "go-interface-grew": ["major", "The interface asks for more, so other packages' types stop implementing it."],
+  "go-interface-sealed": ["major", "The interface gains an unexported method, so other packages cannot implement it."],
+  "go-implementation-lost": ["major", "The type no longer implements a sealed interface of its package."],
+  "go-comparability-lost": ["major", "The struct can no longer be compared with == or be a map's key."],
+  "go-comparability-unknown": ["minor?", "The struct now holds a type from another module, and stays comparable only if that is."],
+  "go-type-parameters-changed": ["major", "The number of type parameters changes."],
+  "go-constraint-tightened": ["major", "A constraint refuses type arguments that it accepted."],
+  "go-constraint-loosened": ["minor", "A constraint accepts more type arguments."],
+} as const;
+
+export type GoRuleId = keyof typeof GO_RULES;
