@@ -7,6 +7,7 @@ import { handleMembership } from "./membership.ts";
 import { handleMerging } from "./merging.ts";
 import { handleRepository } from "./repository.ts";
 import { handleThreads } from "./threads.ts";
+import { handleVisibility } from "./visibility.ts";
 
 const handlers = [
   handleThreads,
@@ -16,6 +17,7 @@ const handlers = [
   handleRepository,
   handleMembership,
   handleMerging,
+  handleVisibility,
 ];
 
 /** Handlers only store what a webhook says and queue a key. None of them calls GitHub. */

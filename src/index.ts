@@ -23,6 +23,7 @@ export default async function bowsprit(
     overrideGlobalObjects: false,
   });
   addHandler(async (request, response) => {
+    if (request.url?.split("?")[0] === "/") return false;
     await serveRoute(request, response);
     return response.headersSent;
   });

@@ -18,6 +18,7 @@ import { milestoneWithIo } from "./milestone/io.ts";
 import { needsLabels } from "./needs-labels/needs-labels.ts";
 import { overrideWithIo } from "./override/io.ts";
 import { ownersLabels } from "./owners-labels/owners-labels.ts";
+import { pagesWithIo } from "./pages/io/index.ts";
 import { policyFilesWithIo } from "./policy-files/io/index.ts";
 import { releaseNotes } from "./release-notes/release-notes.ts";
 import { rerunsWithIo } from "./reruns/io.ts";
@@ -67,4 +68,5 @@ export const features: readonly FeatureWithIo<AnyShape>[] = [
   needsLabels,
   gateWithIo,
   mergeWithIo,
+  pagesWithIo,
 ];

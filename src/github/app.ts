@@ -18,6 +18,10 @@ export const PlainOctokit: typeof ProbotOctokit = ProbotOctokit.defaults((option
   retry: { enabled: false },
 }));
 
+export function graphqlUrl(apiUrl: string): string {
+  return `${apiUrl.replace(/\/api\/v3$/, "/api")}/graphql`;
+}
+
 /** The App's identity, and a client for each of its installations. */
 export class GitHubApp {
   readonly id: number;
@@ -34,7 +38,7 @@ export class GitHubApp {
     const client = (installationId?: number): GitHub =>
       new GitHub({
         ...hooks,
-        graphqlUrl: `${apiUrl.replace(/\/api\/v3$/, "/api")}/graphql`,
+        graphqlUrl: graphqlUrl(apiUrl),
         connect: () =>
           new PlainOctokit({
             baseUrl: apiUrl,

@@ -170,6 +170,10 @@ export interface Wanted<Own extends Shape> {
   checks?: CheckReport[];
   /** Markdown for the one status comment. */
   status?: string;
+  /** Markdown that ends the status comment, if there is one anyway. */
+  footer?: string;
+  /** For the checks that link nowhere else. */
+  detailsUrl?: string;
   comments?: ManagedComment[];
   /** Done each time it is returned, so the rule notes in its state that it asked. */
   once?: Omit<Actions<Own>, "reply">;

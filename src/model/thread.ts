@@ -136,7 +136,7 @@ export function fullName(repo: Pick<RepoRef, "owner" | "name">): string {
   return `${repo.owner}/${repo.name}`;
 }
 
-export function fileUrl(repo: Repo, ref: string, path: string, line?: number): string {
+export function fileUrl(repo: Pick<Repo, "url">, ref: string, path: string, line?: number): string {
   const location = `${ref}/${path}`.split("/").map(encodeURIComponent).join("/");
   return `${repo.url}/blob/${location}${line ? `#L${line}` : ""}`;
 }

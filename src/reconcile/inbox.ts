@@ -5,7 +5,7 @@ import { SECOND } from "../model/time.ts";
 import type { WakeOptions } from "../storage/queue.ts";
 import { type Change, put, update } from "../storage/store.ts";
 import type { Runtime } from "./runtime.ts";
-import { inbox, repos, threadKey } from "./tables.ts";
+import { inbox, repoIds, repoKey, repos, threadKey } from "./tables.ts";
 
 export const THREAD_QUEUE = "threads";
 
@@ -40,5 +40,6 @@ export async function registerRepo({ store, now }: Runtime, repo: RepoRef): Prom
   const keys = ["installationId", "owner", "name"] as const;
   if (known && keys.every((key) => known[key] === repo[key])) return;
   const firstSeenAt = Math.floor(now() / SECOND) * SECOND;
+  await store.write([put(repoIds, repoKey(repo), repo.id)]);
   await update(store, repos, String(repo.id), (row) => ({ firstSeenAt, ...row, ...repo }));
 }

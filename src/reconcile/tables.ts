@@ -2,13 +2,15 @@ import type { ConfigFile } from "../config/files.ts";
 import type { PullSummary } from "../model/decision.ts";
 import type { InboxEntry } from "../model/inbox.ts";
 import type { AuditEntry, ThreadRecord } from "../model/record.ts";
-import type { Repo, RepoRef, ThreadRef } from "../model/thread.ts";
+import { fullName, type Repo, type RepoRef, type ThreadRef } from "../model/thread.ts";
 import { type Table, table } from "../storage/store.ts";
 
 export interface RepoRow extends RepoRef {
   firstSeenAt: number;
   /** As of the latest read. */
   details?: Repo;
+  /** When a webhook took it out of public view. Only a read from well after that brings it back. */
+  hiddenAt?: number;
   configFiles?: ConfigFile[];
   lastValidConfigFiles?: ConfigFile[];
   isProwAtWork?: boolean;
@@ -25,6 +27,13 @@ export function parseThreadKey(key: string): ThreadRef {
 
 /** By repository id. */
 export const repos = table<RepoRow>("repos");
+
+/** Repository ids by `repoKey`. A former name stays, so compare it with the repository's row. */
+export const repoIds = table<number>("repo-ids");
+
+export function repoKey(repo: Pick<RepoRef, "owner" | "name">): string {
+  return fullName(repo).toLowerCase();
+}
 
 /** By thread key. */
 export const records = table<ThreadRecord>("records");

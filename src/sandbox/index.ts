@@ -17,6 +17,7 @@ import { type Faults, Scoped } from "./gateway/faults.ts";
 import { errorResponse, type Services } from "./gateway/gate.ts";
 import { mountGit } from "./gateway/git-http.ts";
 import { Limits } from "./gateway/limits.ts";
+import { mountOAuth, OAUTH_CLIENT } from "./gateway/oauth.ts";
 import { Tokens } from "./gateway/tokens.ts";
 import { mountGraphql } from "./graphql/index.ts";
 import { mountRegistration } from "./registration.ts";
@@ -41,7 +42,11 @@ export interface SandboxOptions {
 export interface Sandbox {
   readonly url: string;
   /** What `bowsprit serve` needs in its environment. */
-  readonly settings: Record<"APP_ID" | "PRIVATE_KEY" | "WEBHOOK_SECRET" | "GITHUB_API_URL", string>;
+  readonly settings: Record<
+    "APP_ID" | "PRIVATE_KEY" | "WEBHOOK_SECRET" | "GITHUB_API_URL",
+    string
+  > &
+    typeof OAUTH_CLIENT;
   webhookUrl: string | undefined;
   /** Resolves once every webhook so far has been answered or has failed. */
   settled(): Promise<void>;
@@ -66,6 +71,7 @@ function createApp(services: Services, pem: string, extend: SandboxOptions["exte
   mountRegistration(app, services.world, pem);
   mountRest(app, services);
   mountGit(app, services);
+  mountOAuth(app, services);
   extend?.(app, services.world);
   app.onError(errorResponse);
   app.notFound(({ req }) =>
@@ -111,6 +117,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       PRIVATE_KEY: pem,
       WEBHOOK_SECRET: deliveries.secret,
       GITHUB_API_URL: world.apiUrl,
+      ...OAUTH_CLIENT,
     },
     get webhookUrl() {
       return deliveries.url;

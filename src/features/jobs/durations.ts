@@ -8,7 +8,7 @@ export function durationMs(text: string): number {
 }
 
 /** As Zuul writes it: `2h 11m 36s`, `22m 04s`, `7s`. */
-function formatDuration(ms: number): string {
+export function formatDuration(ms: number): string {
   const parts = [
     [Math.floor(ms / HOUR), "h"],
     [Math.floor((ms % HOUR) / MINUTE), "m"],

@@ -21,6 +21,8 @@ export function decide(snapshot: Snapshot, config: Config): Decision {
 function runRules(draft: Draft): void {
   const { decision, thread } = draft;
   const sections: string[] = [];
+  const footers: string[] = [];
+  let detailsUrl: string | undefined;
   for (const feature of draft.features) {
     const wanted = feature.rule?.(draft.contextFor(feature)) ?? {};
     const { labels = [], blockers = [], checks = [], comments = [], status, wakeAt } = wanted;
@@ -36,10 +38,14 @@ function runRules(draft: Draft): void {
     // Scripts know the status comment by its first words, which are Prow's.
     if (status?.startsWith("[APPROVALNOTIFIER]")) sections.unshift(status);
     else if (status) sections.push(status);
+    if (wanted.footer) footers.push(wanted.footer);
+    detailsUrl ??= wanted.detailsUrl;
   }
   for (const feature of draft.features) {
     decision.checks.unshift(...(feature.summarize?.(draft.contextFor(feature)) ?? []));
   }
+  for (const check of decision.checks) check.detailsUrl ??= detailsUrl;
+  if (sections.length > 0) sections.push(...footers);
   const isLive = thread.kind === "pull" && thread.state === "open" && !thread.isUntouched;
   if (isLive && draft.snapshot.lag !== "branch") {
     decision.comments.unshift({ name: "status", body: sections.join("\n\n") || undefined });

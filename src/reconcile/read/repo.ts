@@ -3,9 +3,10 @@ import { hasRecentTideStatus } from "../../github/open-pulls.ts";
 import type { ThreadAnswer } from "../../github/thread/read.ts";
 import type { Config } from "../../model/decision.ts";
 import { isApp, type Login, People } from "../../model/people.ts";
-import { update } from "../../storage/store.ts";
+import { MAX_READ_LAG } from "../../model/time.ts";
+import { put, update } from "../../storage/store.ts";
 import type { Runtime } from "../runtime.ts";
-import { type RepoRow, repos } from "../tables.ts";
+import { type RepoRow, repoIds, repoKey, repos } from "../tables.ts";
 import { type Lookup, lookUpStandings } from "./people.ts";
 
 export function isInShadow({ settings }: Runtime, repo: RepoRow, config: Config): boolean {
@@ -21,7 +22,7 @@ export function storedConfig({ configReader }: Runtime, repo: RepoRow): Config {
 export async function updateRepo(
   lookup: Lookup,
   row: RepoRow,
-  answer: ThreadAnswer,
+  answer: ThreadAnswer & { at: number },
 ): Promise<RepoRow> {
   const { runtime } = lookup;
   const { repo, configFiles } = answer;
@@ -39,9 +40,13 @@ export async function updateRepo(
       (row.isProwAtWork ?? (await hasRecentTideStatus(lookup.github, repo)));
   }
   if (isDeepStrictEqual({ ...row, ...news }, row)) return row;
+  if (repoKey(repo) !== repoKey(row))
+    await runtime.store.write([put(repoIds, repoKey(repo), row.id)]);
   return update(runtime.store, repos, String(row.id), (latest = row) => ({
     ...latest,
     ...news,
+    ...(latest.hiddenAt &&
+      answer.at < latest.hiddenAt + MAX_READ_LAG && { details: { ...repo, isPrivate: true } }),
     ...(latest.isProwAtWork && { isProwAtWork: true }),
   }));
 }

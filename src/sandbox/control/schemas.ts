@@ -40,6 +40,7 @@ export const repoSettings = z.strictObject({
   collaborators: z.record(z.string(), z.enum(ROLES).nullable()).default({}),
   rules: z.array(rule).optional(),
   archived: z.boolean().optional(),
+  private: z.boolean().optional(),
 });
 
 export const newRepo = repoSettings.extend({

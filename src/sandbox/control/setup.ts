@@ -61,7 +61,7 @@ export function configureOrg(
 
 export function configureRepo(
   repo: Repo,
-  { collaborators, rules, archived }: z.infer<typeof repoSettings>,
+  { collaborators, rules, archived, private: isPrivate }: z.infer<typeof repoSettings>,
 ): void {
   for (const [login, role] of Object.entries(collaborators)) {
     const user = repo.world.account(login);
@@ -79,6 +79,10 @@ export function configureRepo(
   if (archived !== undefined && archived !== repo.archived) {
     change(repo, { archived });
     emit(repo, "repository", repo.owner, { action: archived ? "archived" : "unarchived" });
+  }
+  if (isPrivate !== undefined && isPrivate !== repo.isPrivate) {
+    change(repo, { isPrivate });
+    emit(repo, "repository", repo.owner, { action: isPrivate ? "privatized" : "publicized" });
   }
 }
 

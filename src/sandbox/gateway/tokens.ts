@@ -1,7 +1,7 @@
 import { type KeyObject, randomBytes, verify } from "node:crypto";
 import { z } from "zod";
 import { ApiError } from "../state/errors.ts";
-import type { Caller } from "../state/types.ts";
+import type { Account, Caller } from "../state/types.ts";
 import type { World } from "../state/world.ts";
 
 const TOKEN_LIFE_MS = 3600_000;
@@ -33,6 +33,16 @@ export class Tokens {
     const expiresAt = Date.now() + TOKEN_LIFE_MS;
     this.#issued.set(token, { caller, expiresAt });
     return { token, expiresAt };
+  }
+
+  /** A user access token. */
+  issueForPerson(account: Account, lifeMs: number): string {
+    const token = `ghu_${randomBytes(18).toString("hex")}`;
+    this.#issued.set(token, {
+      caller: { kind: "person", account },
+      expiresAt: Date.now() + lifeMs,
+    });
+    return token;
   }
 
   expireAll(): void {

@@ -1,0 +1,89 @@
+import { CONFIG_PATH } from "../../config/files.ts";
+import { JOBS, type Jobs } from "../../features/jobs/types.ts";
+import { sharedConfigRepo } from "../../features/pages/record.ts";
+import { features } from "../../features/registry.ts";
+import type { Config } from "../../model/decision.ts";
+import { storedConfig } from "../../reconcile/read/repo.ts";
+import type { FileProblem } from "../../text/yaml.ts";
+import type { Viewer } from "../viewer.ts";
+import { type Parameters, type RepoView, repoOf, repoView } from "./shared.ts";
+
+export interface CommandView {
+  feature: string;
+  usage: readonly string[];
+  /** These two are Markdown. */
+  description: string;
+  who: string;
+  worksOn: string;
+}
+
+export interface CommandList {
+  repo: RepoView;
+  query: string;
+  commands: CommandView[];
+  /** What `/test` takes here. */
+  jobs: string[];
+  /** Features with commands that this repository has off. */
+  off: string[];
+}
+
+export interface ConfigView {
+  repo: RepoView;
+  settings: Config["settings"];
+  /** False when it is broken and no valid one was ever seen. */
+  isUsable: boolean;
+  problems: FileProblem[];
+  /** How many more there are in an organization's file that the viewer cannot see. */
+  hiddenProblems: number;
+  files: { name: string; text: string }[];
+}
+
+function matches({ feature, usage, description, who }: CommandView, query: string): boolean {
+  const text = [feature, ...usage, description, who].join(" ").toLowerCase();
+  return query.split(/\s+/).every((word) => text.includes(word.toLowerCase()));
+}
+
+export async function loadCommands(viewer: Viewer, parameters: Parameters): Promise<CommandList> {
+  const row = await repoOf(viewer, parameters);
+  const config = storedConfig(viewer.runtime, row);
+  const query = parameters.q ?? "";
+  const commands = config.features.flatMap(({ name, runsOn, commands: own = [] }) =>
+    own.map(({ usage, description, who }) => ({
+      feature: name,
+      usage,
+      description,
+      who,
+      worksOn: runsOn,
+    })),
+  );
+  const jobs = (config.settings[JOBS.name] as Jobs["settings"]).filter(
+    ({ enabled, external }) => enabled !== false && !external,
+  );
+  return {
+    repo: repoView(row),
+    query,
+    commands: commands.filter((command) => matches(command, query)),
+    jobs: [...new Set(jobs.map(({ name }) => name))],
+    off: features
+      .filter((feature) => feature.commands && !config.features.includes(feature))
+      .map(({ name }) => name),
+  };
+}
+
+export async function loadConfig(viewer: Viewer, parameters: Parameters): Promise<ConfigView> {
+  const row = await repoOf(viewer, parameters);
+  const { settings, isUsable, problems } = storedConfig(viewer.runtime, row);
+  const { hidesAnything } = await viewer.veil(row, [sharedConfigRepo(row)]);
+  const isShown = (file: string): boolean => !hidesAnything || file === CONFIG_PATH;
+  const shown = problems.filter(({ file }) => isShown(file));
+  return {
+    repo: repoView(row),
+    settings,
+    isUsable,
+    problems: shown,
+    hiddenProblems: problems.length - shown.length,
+    files: (row.configFiles ?? []).flatMap(({ name, text }) =>
+      typeof text === "string" && isShown(name) ? { name, text } : [],
+    ),
+  };
+}
