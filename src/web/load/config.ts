@@ -3,6 +3,7 @@ import { JOBS, type Jobs } from "../../features/jobs/types.ts";
 import { sharedConfigRepo } from "../../features/pages/record.ts";
 import { features } from "../../features/registry.ts";
 import type { Config } from "../../model/decision.ts";
+import { commandsOf } from "../../model/feature.ts";
 import { storedConfig } from "../../reconcile/read/repo.ts";
 import type { FileProblem } from "../../text/yaml.ts";
 import type { Viewer } from "../viewer.ts";
@@ -47,13 +48,13 @@ export async function loadCommands(viewer: Viewer, parameters: Parameters): Prom
   const row = await repoOf(viewer, parameters);
   const config = storedConfig(viewer.runtime, row);
   const query = parameters.q ?? "";
-  const commands = config.features.flatMap(({ name, runsOn, commands: own = [] }) =>
-    own.map(({ usage, description, who }) => ({
-      feature: name,
+  const commands = config.features.flatMap((feature) =>
+    commandsOf(feature, config.settings[feature.name]).map(({ usage, description, who }) => ({
+      feature: feature.name,
       usage,
       description,
       who,
-      worksOn: runsOn,
+      worksOn: feature.runsOn,
     })),
   );
   const jobs = (config.settings[JOBS.name] as Jobs["settings"]).filter(
