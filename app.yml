@@ -18,6 +18,7 @@ default_permissions:
 
 default_events:
   - check_run
+  - check_suite
   - issue_comment
   - issues
   - label

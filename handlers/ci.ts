@@ -21,21 +21,25 @@ export function handleCi(probot: Probot, runtime: Runtime): void {
   }
   const report = (webhook: Webhook, sha: string, results: Partial<CheckResults>): Promise<void> =>
     tell(webhook, sha, { kind: "results", results: { checks: [], workflowRuns: [], ...results } });
+  function pressButton(webhook: Webhook, sha: string, checkName?: string): Promise<void> {
+    const by = toLogin(webhook.payload.sender);
+    const stamp = { id: `button:${webhook.id}`, by, at: runtime.now() };
+    const event = { kind: "rerun-button", ...stamp, checkName, sha } as const;
+    return tell(webhook, sha, { kind: "event", event });
+  }
 
   probot.on("check_run", async (context) => {
-    const { action, check_run: run, sender } = context.payload;
+    const { action, check_run: run } = context.payload;
     if (run.app?.id !== runtime.app.id) {
       await report(context, run.head_sha, { checks: [toCheck(run)] });
     } else if (action === "rerequested") {
-      const stamp = { id: `button:${context.id}`, by: toLogin(sender), at: runtime.now() };
-      const event = {
-        kind: "rerun-button",
-        ...stamp,
-        checkName: run.name,
-        sha: run.head_sha,
-      } as const;
-      await tell(context, run.head_sha, { kind: "event", event });
+      await pressButton(context, run.head_sha, run.name);
     }
+  });
+
+  probot.on("check_suite.rerequested", async (context) => {
+    const { app, head_sha: sha } = context.payload.check_suite;
+    if (app.id === runtime.app.id) await pressButton(context, sha);
   });
 
   probot.on("status", async (context) => {

@@ -33,7 +33,8 @@ export interface LabelChange extends Stamp {
 /** Someone pressed the re-run button of one of the App's checks. */
 export interface RerunButton extends Stamp {
   kind: "rerun-button";
-  checkName: string;
+  /** Unset for "Re-run all checks". */
+  checkName?: string;
   sha: string;
 }
 

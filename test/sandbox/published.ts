@@ -67,6 +67,8 @@ const ERRATA = [
   /pulls 200: .*labels\/\d+\/description must be string/,
   // A bot's address has brackets in it.
   /^push: .*email must match format/,
+  // This list of an App's events lacks `merge_group`.
+  /^check-suite-rerequested: .*app\/events\/\d+ must be equal/,
 ];
 
 function report(subject, problems) {

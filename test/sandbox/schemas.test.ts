@@ -109,12 +109,13 @@ async function tourReviews({ app, alice }, { number, head }) {
 }
 
 async function tourChecks({ app, alice }, sha) {
-  const { id } = await app("POST /check-runs", { name: "gate", head_sha: sha });
+  const { id, check_suite } = await app("POST /check-runs", { name: "gate", head_sha: sha });
   await app(`PATCH /check-runs/${id}`, {
     conclusion: "failure",
     output: { title: "No", summary: "Not yet" },
   });
   await alice(`POST /check-runs/${id}/rerequest`);
+  await alice(`POST /check-suites/${check_suite.id}/rerequest`);
   await alice(`POST /statuses/${sha}`, { state: "success", context: "other-ci" });
   await app(`GET /check-runs/${id}`);
   for (const path of ["check-runs", "statuses", "status"]) await app(`GET /commits/${sha}/${path}`);
@@ -218,7 +219,7 @@ test("every REST answer and every webhook fits GitHub's published description", 
     "/orgs/{org}/public_members/{username}",
   ]);
   expect([...new Set(webhooks.map(({ event }) => event))].sort().join(" ")).toBe(
-    "check_run issue_comment issues label member membership organization pull_request pull_request_review pull_request_review_comment push repository status workflow_run",
+    "check_run check_suite issue_comment issues label member membership organization pull_request pull_request_review pull_request_review_comment push repository status workflow_run",
   );
 });
 

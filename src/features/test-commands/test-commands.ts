@@ -136,7 +136,9 @@ function runManual(context: Context<TestCommands>, command: Invocation): Answer 
 
 function onButton(context: Context<TestCommands>, event: Placed): Answer | undefined {
   if (event.kind !== "rerun-button" || event.sha !== context.thread.head.sha) return undefined;
-  const jobs = jobStatuses(context).filter(({ name }) => name === event.checkName);
+  const jobs = jobStatuses(context).filter(({ name, isAutomatic, buildId }) =>
+    event.checkName ? name === event.checkName : isAutomatic || buildId,
+  );
   return runChosen(context, { ...event, name: "the re-run button" }, jobs, IGNORED);
 }
 

@@ -117,5 +117,7 @@ function conclude(
 
 function describe(event: Placed): string {
   if (event.kind === "label") return `${event.present ? "adding" : "removing"} ${event.name}`;
-  return event.kind === "rerun-button" ? `re-run of ${event.checkName}` : event.kind;
+  return event.kind === "rerun-button"
+    ? `re-run of ${event.checkName ?? "all checks"}`
+    : event.kind;
 }

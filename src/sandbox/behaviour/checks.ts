@@ -1,9 +1,16 @@
 import { checkRunJson, statusJson, suiteJson } from "../json/checks.ts";
-import { commitJson, encodePath } from "../json/git.ts";
+import { commitJson, encodePath, simpleCommitJson } from "../json/git.ts";
 import { demand } from "../state/access.ts";
 import { ApiError, invalid, limitLength } from "../state/errors.ts";
 import { change, present } from "../state/history.ts";
-import { BRANCHES, requireCommit, rulesFor, sameName, suitesOn } from "../state/queries.ts";
+import {
+  BRANCHES,
+  latestRuns,
+  requireCommit,
+  rulesFor,
+  sameName,
+  suitesOn,
+} from "../state/queries.ts";
 import type { Account, App, Caller, CheckRun, CheckSuite, Repo, Status } from "../state/types.ts";
 import { emit } from "./events.ts";
 
@@ -158,6 +165,24 @@ export function rerequestCheckRun(caller: Caller, run: CheckRun): void {
     throw new ApiError(403, "This check run does not belong to the authenticated GitHub App");
   if (!run.conclusion) throw new ApiError(422, "This check run is not yet completed");
   if (run.suite.app === run.repo.world.app) announceCheck(run, "rerequested", caller.account);
+}
+
+/** For a person this is "Re-run all checks". */
+export async function rerequestCheckSuite(caller: Caller, suite: CheckSuite): Promise<void> {
+  const { repo } = suite;
+  demand(caller, repo, "checks:write");
+  if ("app" in caller && caller.app !== suite.app)
+    throw new ApiError(403, "This check suite does not belong to the authenticated GitHub App");
+  if (suite.app !== repo.world.app) return;
+  const check_suite = {
+    ...suiteJson(suite),
+    before: null,
+    after: null,
+    head_commit: simpleCommitJson(await requireCommit(repo, suite.oid)),
+    latest_check_runs_count: latestRuns(suite, present).length,
+    check_runs_url: `${repo.apiUrl}/check-suites/${suite.id}/check-runs`,
+  };
+  emit(repo, "check_suite", caller.account, { action: "rerequested", check_suite });
 }
 
 type StatusReport = Pick<Status, "state" | "context" | "description" | "targetUrl">;

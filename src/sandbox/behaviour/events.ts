@@ -9,6 +9,7 @@ import type { Account, Issue, Pull, Repo, TimelineEvent } from "../state/types.t
 /** The permission without which an App does not get the event. */
 const UNLOCKED_BY = {
   check_run: "checks",
+  check_suite: "checks",
   issue_comment: "issues",
   issues: "issues",
   label: "metadata",

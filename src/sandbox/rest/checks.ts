@@ -4,6 +4,7 @@ import {
   createCheckRun,
   createStatus,
   rerequestCheckRun,
+  rerequestCheckSuite,
   updateCheckRun,
 } from "../behaviour/checks.ts";
 import { rerun } from "../behaviour/runs.ts";
@@ -17,7 +18,7 @@ import {
   requireCommit,
   suitesOn,
 } from "../state/queries.ts";
-import type { CheckRun, Status } from "../state/types.ts";
+import type { CheckRun, CheckSuite, Status } from "../state/types.ts";
 import { createdReply, page, type RepoCall, repoRoute, rowOf, wanted } from "./route.ts";
 
 const report = z
@@ -101,6 +102,10 @@ export const checkRoutes = [
     const check = checkRunOf(call);
     rerequestCheckRun(call.caller, check);
     if (check.suite.workflowRun) rerun(call.caller, check.suite.workflowRun, check);
+    return createdReply({});
+  }),
+  repoRoute("POST /check-suites/{check_suite_id}/rerequest", "checks:read", async (call) => {
+    await rerequestCheckSuite(call.caller, rowOf<CheckSuite>(call, "CheckSuite", "check_suite_id"));
     return createdReply({});
   }),
   repoRoute("POST /statuses/{sha}", "statuses:read", async ({ caller, repo, param, body }) => {
