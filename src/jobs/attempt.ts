@@ -90,15 +90,19 @@ export class Attempt {
     if (isGone || this.#now() >= (run.stopBy ?? 0)) delete this.#node.step.run;
   }
 
-  /** Undefined without an answer. */
+  /** Undefined without an answer. The next try is then soon, and later each time. */
   async #ask(action: "start" | "look" | "stop"): Promise<Sighting | undefined> {
     const run = this.#run;
     try {
-      return await this.#executor[action](this.#describe());
+      const sighting = await this.#executor[action](this.#describe());
+      delete run.silences;
+      return sighting;
     } catch (error) {
       const { id, job } = this.#node.step.build;
       this.#ledger.runtime.log.warn({ err: error, build: id, job }, `Could not ${action} a job`);
       if (action === "start") run.trouble = (error as Error).message;
+      run.silences = (run.silences ?? 0) + 1;
+      run.lookAt = Math.min(run.lookAt, this.#now() + 2 ** (run.silences - 1) * SECOND);
       if (error instanceof RateLimited) run.lookAt = this.#now() + error.retryAfterMs;
       return undefined;
     }

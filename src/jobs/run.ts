@@ -120,19 +120,19 @@ class BuildsetRun {
   }
 }
 
-/** Tells watchers and waiting builds of stored changes. A crash before the next save repeats it. */
+/** Tells watchers of results, and waiting builds of room. A crash before the next save repeats it. */
 async function announce({ runtime, request, progress, nodes }: Ledger): Promise<void> {
   const lanes = request.jobs.flatMap((job) => laneOf(request, job) ?? []);
   const capped = nodes.filter(({ job }) => job.concurrency);
   const told = {
-    watchers: digest(progress.steps.map(({ build }) => build)),
+    results: nodes.filter(isFinished).length,
     lanes: digest(capped.map(({ step: { build, run } }) => [build.state, run?.id])),
   };
   if (told.lanes !== progress.told?.lanes) {
     const next = await Promise.all(lanes.map((lane) => nextInLane(runtime.store, lane)));
     await Promise.all(next.flat().map((id) => runtime.queue(BUILDSET_QUEUE).wake(id)));
   }
-  if (told.watchers !== progress.told?.watchers) {
+  if (told.results > (progress.told?.results ?? 0)) {
     await Promise.all(request.watchers.map((watcher) => tell(runtime, watcher, request.id)));
   }
   progress.told = told;

@@ -19,6 +19,8 @@ export interface LiveRun {
   isAccepted?: boolean;
   /** How often it was sent, or looked for in vain after it was accepted. */
   tries: number;
+  /** Requests in a row that got no answer. */
+  silences?: number;
   /** Why the last send got no answer. */
   trouble?: string;
   /** From then on, a run that cannot be found does not exist. */
@@ -40,8 +42,8 @@ export interface Step {
 export interface Progress {
   /** In the order of the request's jobs. */
   steps: Step[];
-  /** A digest of what watchers and waiting builds were last told. */
-  told?: { watchers: string; lanes: string };
+  /** How many results watchers were told of, and a digest of what waiting builds were told. */
+  told?: { results: number; lanes: string };
 }
 
 export interface Cancellation {

@@ -36,7 +36,7 @@ export interface Refs {
   pulls: PullCommit[];
 }
 
-/** Who hears of each build's start and end. A thread gets the signal `{ buildsetId }`. */
+/** Who hears of each build's end. A thread gets the signal `{ buildsetId }`. */
 export type Watcher = { thread: ThreadRef; feature: string } | { queue: string; key: string };
 
 export interface BuildsetRequest {

@@ -134,7 +134,7 @@ describe("the graph", () => {
     await project.start([{ name: "a" }], { id: "heard", watchers });
     dieAtWrite(bot, ({ steps }) => steps[0].build.result, { isStored: true });
     await project.end("a", "pass");
-    await bot.eventually(() => expect(heard).toEqual(["running", "finished"]));
+    await bot.eventually(() => expect(heard).toEqual(["finished"]));
   });
 
   test("nothing is started or stopped once the repository is in shadow", async () => {
@@ -244,8 +244,8 @@ test("history is paged newest first, with statistics and logs", async () => {
 });
 
 describe("GitHub Actions", () => {
-  /** Changes what the App's next dispatch sends, or what comes of it. */
-  function onNextDispatch({ repo }, handle) {
+  /** Changes what the App's next REST request sends, or what comes of it. */
+  function onNextRequest({ repo }, handle) {
     const github = bot.runtime.app.installation(repo.installationId);
     github.rest = (route, parameters) => {
       delete github.rest;
@@ -302,7 +302,7 @@ describe("GitHub Actions", () => {
   test("a lost answer is not dispatched again while reads lag and webhooks are lost", async () => {
     const project = await open(actions);
     await bot.people.setFaults({ dropWebhooks: true, readLagMs: 20 * SECOND });
-    onNextDispatch(project, loseAnswer);
+    onNextRequest(project, loseAnswer);
     const buildset = await project.start([{ name: "unit" }]);
     await buildset.wait(15 * SECOND);
     await bot.people.setFaults({});
@@ -314,9 +314,18 @@ describe("GitHub Actions", () => {
   test("a run that GitHub does not name is found, and cancelled", async () => {
     const project = await open(actions);
     await bot.people.setFaults({ dropWebhooks: true });
-    onNextDispatch(project, (send) => send({ return_run_details: undefined }));
+    onNextRequest(project, (send) => send({ return_run_details: undefined }));
     const buildset = await project.start([{ name: "unit" }]);
     await buildset.cancel("Closed.");
+    expect(await actions.isStopped(await project.runOf("unit"))).toBe(true);
+  });
+
+  test("a cancel that gets no answer is sent again within seconds", async () => {
+    const project = await open(actions);
+    const buildset = await project.start([{ name: "unit" }]);
+    onNextRequest(project, () => loseAnswer(() => undefined));
+    await buildset.cancel("Closed.");
+    await buildset.wait(SECOND);
     expect(await actions.isStopped(await project.runOf("unit"))).toBe(true);
   });
 
@@ -326,7 +335,7 @@ describe("GitHub Actions", () => {
     const first = await project.start([{ name: "unit" }]);
     await project.end("unit", "pass");
     expect(await first.states()).toEqual({ unit: "SUCCESS" });
-    onNextDispatch(project, loseAnswer);
+    onNextRequest(project, loseAnswer);
     const second = await project.start([{ name: "unit" }]);
     await second.wait(MINUTE);
     expect(await second.build()).toMatchObject({
