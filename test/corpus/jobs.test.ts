@@ -7,6 +7,8 @@ import { planJobs } from "../../src/features/jobs/select.ts";
 import { settings } from "../../src/features/jobs/settings.ts";
 import { listBuildsets } from "../../src/jobs/index.ts";
 import { auditTrail } from "../../src/reconcile/tables.ts";
+import { actionsDriver } from "../jobs/drivers.ts";
+import { callBack } from "../jobs/rig.ts";
 import { useBot } from "../support/bot.ts";
 import { failureReport, finish, JOB_WORKFLOW, refOf, running } from "../support/jobs.ts";
 import { DATA, realPull } from "./real-pulls.ts";
@@ -197,9 +199,16 @@ test("openstack-operator 1083: the graph with durations, one job, recheck, and R
   await finish(pr, all(prowJobs, "success"));
   expect(await running(pr)).toEqual([provider]);
   bot.advance(22 * 60_000);
-  await finish(pr, { [provider]: "success" });
-  expect(await running(pr)).toEqual(children.toSorted());
+  const { env, token } = await actionsDriver(bot)
+    .runs({ handle: pr.handle.repo })
+    .then((runs) => runs.find((run) => run.env.JOB_NAME === provider));
+  await callBack(`${env.BOWSPRIT_CALLBACK_URL}/handover`, token, { pause: true });
+  await bot.settle();
+  expect(await running(pr)).toEqual([provider, ...children].sort());
   await finish(pr, { ...all(children, "success"), [children[0]]: "failure" });
+  const release = await callBack(`${env.BOWSPRIT_CALLBACK_URL}/release`, token);
+  expect(await release.json()).toEqual({ mayEnd: true });
+  await finish(pr, { [provider]: "success" });
   expect((await failureReport(pr)).split("\n").slice(0, 6)).toEqual([
     expect.stringMatching(/^Build failed\..*`recheck`/),
     "",

@@ -82,9 +82,9 @@ export class Bot {
   }
 
   async stop() {
-    await this.app.close();
-    await this.storage.close();
-    await this.sandbox.close();
+    await this.app?.close();
+    await this.storage?.close();
+    await this.sandbox?.close();
   }
 
   /** Moves both clocks. Queue delays run on real time, so `poke` a thread to have it look again. */
