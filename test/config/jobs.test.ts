@@ -157,6 +157,7 @@ test.each([
   ["name: b, endpoint: ci, branches: [1.2]", "in quotes"],
   ["name: b, endpoint: ci, timeout: 90", "jobs[1].timeout: expected a duration"],
   ["name: b, endpoint: ci, needs: unit", "jobs[1].needs: "],
+  ["name: b, endpoint: ci, env: { GO: 1.20 }", "put this number in quotes"],
   ["name: b, endpoint: ci, env: { A-B: c }", "a variable's name"],
   ["name: unit, branches: old, atempts: 2", "jobs[1].atempts: unknown key; did you mean attempts?"],
 ])("%s is told by line and key", (entry, cause) => {

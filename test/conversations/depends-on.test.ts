@@ -79,5 +79,5 @@ test("an outsider's dependency is untrusted until someone vouches for its head, 
   await dependency.push({ "api/new.go": "changed" });
   expect(await isUntrusted()).toBe(true);
   await pr.say("ann", "/ok-to-test");
-  await bot.eventually(async () => expect(await isUntrusted()).toBe(false));
+  expect(await isUntrusted()).toBe(false);
 });

@@ -219,6 +219,36 @@ describe("running", () => {
     expect(await running(pr)).toEqual(["unit"]);
   });
 
+  test("/ok-to-test and its cancel count for a dependency at once", async () => {
+    const repo = await repoWith(declare("e2e, manual: true"));
+    await bot.open(repo, { by: "guest", files: { "lib.go": "1" } });
+    const pr = await bot.open(repo, { body: "Depends-On: #1" });
+    expect(await pr.say("cy", "/ok-to-test\n/test e2e")).toBe("👍");
+    expect(await pr.say("cy", "/ok-to-test cancel\n/test e2e")).toContain("comes from outside");
+    expect((await dispatched(pr)).map(({ conclusion }) => conclusion)).toEqual(["cancelled"]);
+  });
+
+  test("an outsider cannot bring in another owner's repository through a member's PR there", async () => {
+    const [repo, elsewhere] = [await repoWith(UNIT), await bot.repo()];
+    await bot.open(elsewhere);
+    const body = `Depends-On: ${elsewhere.fullName}#1`;
+    expect(await running(await bot.open(repo, { body }))).toEqual(["unit"]);
+    const pr = await bot.open(repo, { by: "guest" });
+    await pr.say("cy", "/ok-to-test");
+    await pr.act("guest", (guest) => guest.edit({ body }));
+    expect(await running(pr)).toEqual([]);
+    await pr.say("cy", "/ok-to-test");
+    expect(await running(pr)).toEqual(["unit"]);
+
+    const vouchedBase = await elsewhere.tip();
+    await elsewhere.commit({ "main.go": "unread" });
+    await pr.say("guest", "/test unit");
+    const { buildsets } = await listBuildsets(bot.runtime.store, await refOf(pr), { limit: 1 });
+    expect(buildsets).toMatchObject([
+      { cause: "/test by guest", extraRefs: [{ base: { sha: vouchedBase } }] },
+    ]);
+  });
+
   test("a branch rule is met by the job's own check, also when a filter skips the job", async () => {
     const config = declare("unit, optional: true", "docs, runIfChanged: ^docs/");
     const repo = await repoWith(config, { rules: [{ requiredChecks: ["unit", "docs"] }] });
@@ -292,6 +322,32 @@ describe("commands", () => {
     await pr.say("dev", "/retest");
     await finish(pr, { unit: "success" });
     expect(await flaky()).toBe(1);
+  });
+
+  test("Re-run all checks runs the automatic jobs, and the manual ones that have run", async () => {
+    const pr = await pullWith(declare("unit", "e2e, manual: true", "soak, manual: true"));
+    await pr.say("dev", "/test e2e");
+    await finish(pr, { unit: "success", e2e: "failure" });
+    const { check_suite: suite } = await pr.handle.checkRun("unit");
+    await pr.act("cy", ({ repo }) => repo.rest(`POST /check-suites/${suite.id}/rerequest`));
+    expect(await running(pr)).toEqual(["e2e", "unit"]);
+  });
+
+  test("an external result goes stale when a dependency is pushed to, also during its run", async () => {
+    const repo = await repoWith("jobs: [{ name: zuul, external: true }]");
+    const library = await bot.open(repo, { files: { "lib.go": "1" } });
+    const pr = await bot.open(repo, { body: "Depends-On: #1" });
+    await pr.approveAndLgtm();
+    await setStatus(pr, "zuul", "success");
+    await library.push({ "lib.go": "2" });
+    expect(await pr.gate()).toContain("is out of date. A dependency was added or pushed to");
+    await setStatus(pr, "zuul", "pending");
+    await library.push({ "lib.go": "3" });
+    await setStatus(pr, "zuul", "success");
+    expect(await pr.gate()).toContain("is out of date");
+    await setStatus(pr, "zuul", "success");
+    await library.act("root", (root) => root.merge());
+    expect(await pr.gate()).toBe("open");
   });
 
   test("an external job is required by its status, never started, and its commands get silence", async () => {

@@ -3,9 +3,10 @@ import { section } from "../../model/settings.ts";
 import { fullName } from "../../model/thread.ts";
 import { MINUTE, SECOND } from "../../model/time.ts";
 import { code, link } from "../../text/markdown.ts";
-import { mayRunCode, trust } from "../trust/trust.ts";
+import { mayRunCode } from "../trust/trust.ts";
 import { bullets } from "../wording.ts";
 import { DEPENDS_ON, type Dependency, type DependsOn } from "./types.ts";
+import { markOf, runnable, vouching } from "./vouching.ts";
 
 /** No webhook comes from a repository where the App is not installed. */
 const POLL = 5 * MINUTE;
@@ -16,10 +17,10 @@ function name({ repo, number, url }: Dependency): string {
   return link(code(`${fullName(repo)}#${number}`), url);
 }
 
-function standing(dependency: Dependency): string {
+function standing(context: Context<DependsOn>, dependency: Dependency): string {
   if (dependency.state !== "open")
     return dependency.state === "merged" ? "merged" : "closed without merging";
-  const trustNote = dependency.mayRun
+  const trustNote = runnable(context, dependency)
     ? ""
     : ", and comes from outside, so jobs wait for `/ok-to-test`";
   return `${dependency.isInCycle ? "needs this PR too" : "open"}${trustNote}`;
@@ -59,27 +60,20 @@ function blockers({ data, thread }: Context<DependsOn>): Blocker[] {
   ];
 }
 
-/** `/ok-to-test` covers the dependencies' heads that were known before it, and no later ones. */
-function followVouching(context: Context<DependsOn>): boolean {
-  const { state } = context;
-  const word = context.of(trust)?.state.word;
-  if (!word || word.id === state.vouched?.by) return false;
-  state.vouched = { by: word.id, heads: word.covers ? state.seen : [] };
-  return true;
-}
-
 function rule(context: Context<DependsOn>): Wanted<DependsOn> {
   const { data, state, now } = context;
   const { all, unresolved } = data;
   const report = { all, unresolved, mayRun: mayRunCode(context) };
-  const hasNewWord = followVouching(context);
+  state.vouched = vouching(context);
   const open = all.filter((dependency) => dependency.state === "open");
   const hasNewDependency = open.length > state.seen.length;
-  state.seen = open.map(({ head }) => head.sha);
+  // An `/ok-to-test` that the read does not show yet may be older than these heads.
+  if (context.lag === "none")
+    state.seen = open.map((each) => ({ mark: markOf(each), base: each.base }));
   if (all.length + unresolved.length === 0) return { report };
 
   const lines = [
-    ...all.map((dependency) => `${name(dependency)}: ${standing(dependency)}`),
+    ...all.map((dependency) => `${name(dependency)}: ${standing(context, dependency)}`),
     ...unresolved.map(({ line, why }) => `${code(line)} ${why}`),
   ];
   const isSettled =
@@ -87,7 +81,7 @@ function rule(context: Context<DependsOn>): Wanted<DependsOn> {
   return {
     blockers: blockers(context),
     status: `**Depends on**\n\n${bullets(lines, 60)}`,
-    wakeAt: isSettled ? undefined : now + (hasNewWord ? 0 : hasNewDependency ? SECOND_LOOK : POLL),
+    wakeAt: isSettled ? undefined : now + (hasNewDependency ? SECOND_LOOK : POLL),
     report,
   };
 }

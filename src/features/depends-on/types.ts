@@ -16,8 +16,8 @@ export interface Dependency {
   base: { ref: string; tip: string };
   /** It needs this pull request too, so the two can only merge together. */
   isInCycle: boolean;
-  /** Its author is trusted here, or a member has vouched for this head. */
-  mayRun: boolean;
+  /** Its head needs no `/ok-to-test` on this pull request. */
+  isTrusted: boolean;
 }
 
 export interface Dependencies {
@@ -25,6 +25,12 @@ export interface Dependencies {
   all: Dependency[];
   /** Lines that cannot be resolved, and Markdown that says why. */
   unresolved: { line: string; why: string }[];
+}
+
+interface SeenHead {
+  /** Names the pull request and its head. */
+  mark: string;
+  base: Dependency["base"];
 }
 
 /** What a pull request's own run tells those that depend on it. */
@@ -44,9 +50,9 @@ export interface Published {
 export type DependsOn = Parts<{
   state: {
     /** The open dependencies' heads at the last run. */
-    seen: string[];
+    seen: SeenHead[];
     /** Those that the `/ok-to-test` with this id covers. */
-    vouched?: { by: string; heads: string[] };
+    vouched?: { by: string; heads: SeenHead[] };
   };
   data: Dependencies & {
     /** Members of the cycle that something else still blocks. */

@@ -2,6 +2,7 @@ import type { Blocker, PullContext } from "../../model/feature.ts";
 import { fullName } from "../../model/thread.ts";
 import { code } from "../../text/markdown.ts";
 import { DEPENDS_ON } from "../depends-on/types.ts";
+import { runnable } from "../depends-on/vouching.ts";
 import { ASK_FOR_OK_TO_TEST, mayRunCode } from "../trust/trust.ts";
 import { TRUSTED } from "../wording.ts";
 import type { PlannedJob } from "./select.ts";
@@ -15,7 +16,7 @@ export function distrust(context: PullContext): HoldUp | undefined {
   }
   const outside = context
     .of(DEPENDS_ON)
-    ?.data.all.find(({ state, mayRun }) => state === "open" && !mayRun);
+    ?.data.all.find((each) => each.state === "open" && !runnable(context, each));
   if (!outside) return undefined;
   const mayBeNamed = !outside.repo.isPrivate || outside.repo.id === context.repo.id;
   const name = mayBeNamed ? code(`${fullName(outside.repo)}#${outside.number}`) : "A dependency";

@@ -3,6 +3,7 @@ import { mayRunCode } from "../trust/trust.ts";
 import { jobBlockers } from "./blockers.ts";
 import { cancelEffects, cancelSuperseded } from "./cancel.ts";
 import { checkReports } from "./check-reports.ts";
+import { externalRuns } from "./external.ts";
 import { holdUp } from "./hold-ups.ts";
 import { refreshed } from "./runs.ts";
 import { settings } from "./settings.ts";
@@ -13,6 +14,7 @@ import { JOBS, type Jobs, type JobStatus } from "./types.ts";
 function rule(context: Context<Jobs>): Wanted<Jobs> {
   const { state, thread } = context;
   state.runs = state.runs.map((run) => refreshed(context, run));
+  state.externalRuns = externalRuns(context);
   const superseded = cancelSuperseded(context);
   noteChanges(context);
   const started = startWanted(context);
@@ -43,7 +45,7 @@ export const jobs: Feature<Jobs> = {
   summary: "The jobs that test a pull request. [Jobs](jobs.md) explains them.",
   runsOn: "pull requests",
   settings,
-  initialState: () => ({ requests: [], runs: [], reported: [], abandoned: [] }),
+  initialState: () => ({ requests: [], runs: [], externalRuns: [], reported: [], abandoned: [] }),
   onSignal(context, signal) {
     if (!("rerun" in signal) || signal.sha !== context.thread.head.sha) return undefined;
     const idle = jobStatuses(context).filter(({ state }) => state !== "running");

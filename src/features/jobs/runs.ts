@@ -1,15 +1,14 @@
 import type { Context, PullContext } from "../../model/feature.ts";
 import { MINUTE } from "../../model/time.ts";
 import { DEPENDS_ON, type Dependency } from "../depends-on/types.ts";
-import type { DependencyHead, JobRun, Jobs } from "./types.ts";
+import type { Coverage, DependencyHead, JobRun, Jobs } from "./types.ts";
 
 /** A buildset that is still not stored by then was dropped, as when shadow mode came between. */
 const START_DEADLINE = 10 * MINUTE;
 
-export function dependencyHeads(
-  context: PullContext,
-  state: Dependency["state"],
-): DependencyHead[] {
+export const NEW_BASE = "The base branch was changed.";
+
+function dependencyHeads(context: PullContext, state: Dependency["state"]): DependencyHead[] {
   return (context.of(DEPENDS_ON)?.data.all ?? [])
     .filter((dependency) => dependency.state === state)
     .map(({ repo, number, head }) => ({ repoId: repo.id, number, sha: head.sha }));
@@ -22,16 +21,23 @@ function isAmong(
   return heads.some((head) => head.repoId === repoId && head.number === number && head.sha === sha);
 }
 
+export function presentCoverage(context: PullContext): Coverage {
+  return {
+    dependencies: dependencyHeads(context, "open"),
+    merged: dependencyHeads(context, "merged"),
+  };
+}
+
+export function withMerges(context: PullContext, { dependencies, merged }: Coverage): Coverage {
+  const newlyMerged = dependencyHeads(context, "merged").filter(
+    (head) => isAmong(dependencies, head) && !isAmong(merged, head),
+  );
+  return { dependencies, merged: [...merged, ...newlyMerged] };
+}
+
 /** Brings a run up to date with its build, and with the dependencies that have merged. */
 export function refreshed(context: Context<Jobs>, run: JobRun): JobRun {
-  const newlyMerged = dependencyHeads(context, "merged").filter(
-    (head) => isAmong(run.dependencies, head) && !isAmong(run.merged, head),
-  );
-  return {
-    ...run,
-    merged: [...run.merged, ...newlyMerged],
-    outcome: run.outcome ?? outcomeOf(context, run),
-  };
+  return { ...run, ...withMerges(context, run), outcome: run.outcome ?? outcomeOf(context, run) };
 }
 
 function outcomeOf({ data, now }: Context<Jobs>, run: JobRun): JobRun["outcome"] {
@@ -46,7 +52,10 @@ function outcomeOf({ data, now }: Context<Jobs>, run: JobRun): JobRun["outcome"]
 
 /** Why a run no longer says anything about the pull request, if that is so. */
 export function whyStale(context: Context<Jobs>, run: JobRun): string | undefined {
-  if (run.target !== context.thread.revision.target) return "The base branch was changed.";
+  return run.target === context.thread.revision.target ? whyNotCovered(context, run) : NEW_BASE;
+}
+
+export function whyNotCovered(context: PullContext, run: Coverage): string | undefined {
   const present = [...dependencyHeads(context, "open"), ...dependencyHeads(context, "merged")];
   if (present.some((head) => !isAmong([...run.dependencies, ...run.merged], head))) {
     return "A dependency was added or pushed to.";

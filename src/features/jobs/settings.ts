@@ -35,6 +35,14 @@ const need = z.union(
   "expected a job's name, or { name: NAME, soft: true }",
 );
 
+/** YAML reads `1.20` as 1.2, which names another version. */
+const variable = z
+  .union([z.string(), z.number(), z.boolean()])
+  .refine(
+    (value) => typeof value !== "number" || Number.isSafeInteger(value),
+    "put this number in quotes, or YAML drops digits from it",
+  );
+
 const A_DURATION = "expected a duration such as 90m or 2h30m";
 
 const entry = z.strictObject({
@@ -103,7 +111,7 @@ const entry = z.strictObject({
   env: z
     .record(
       z.string().regex(/^[A-Za-z_]\w*$/),
-      z.union([z.string(), z.number(), z.boolean()]),
+      variable,
       "expected a map in which each key is a variable's name",
     )
     .optional()

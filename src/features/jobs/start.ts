@@ -2,10 +2,11 @@ import { buildId, type BuildsetRequest, type JobSpec } from "../../model/builds.
 import type { Context } from "../../model/feature.ts";
 import { digest } from "../../text/digest.ts";
 import { DEPENDS_ON, withDependencies } from "../depends-on/types.ts";
+import { runnable } from "../depends-on/vouching.ts";
 import { trust } from "../trust/trust.ts";
 import type { Cancellation } from "./cancel.ts";
 import { holdUp } from "./hold-ups.ts";
-import { dependencyHeads, hasFailedOnThisCode } from "./runs.ts";
+import { hasFailedOnThisCode, presentCoverage } from "./runs.ts";
 import { reachable, specsFor } from "./select.ts";
 import { jobStatuses } from "./status.ts";
 import { JOBS, type Jobs, type JobsState, type Sighting } from "./types.ts";
@@ -111,12 +112,16 @@ function buildsetFor(context: Context<Jobs>, jobs: JobSpec[], cause: string): Bu
     base: { ref: base.ref, sha: base.tip },
     pulls: [{ number, sha: head.sha, author, title, headRef: head.ref }],
   };
+  const dependencies = context.of(DEPENDS_ON)?.data.all ?? [];
   const ref = { repoId: repo.id, number };
   return {
     id: digest([ref, head.sha, now, state.runs.map((run) => run.buildId)]),
     pipeline: "check",
     subject: { ...ref, sha: head.sha },
-    ...withDependencies(own, context.of(DEPENDS_ON)?.data.all ?? []),
+    ...withDependencies(
+      own,
+      dependencies.flatMap((each) => runnable(context, each) ?? []),
+    ),
     jobs,
     cause,
     watchers: [{ thread: ref, feature: JOBS.name }],
@@ -135,8 +140,7 @@ function recordRuns(context: Context<Jobs>, { id, jobs, cause }: BuildsetRequest
     sha: thread.head.sha,
     target: thread.revision.target,
     baseSha: thread.base.tip,
-    dependencies: dependencyHeads(context, "open"),
-    merged: dependencyHeads(context, "merged"),
+    ...presentCoverage(context),
     followsFailure: earlier.some((run) => run.job === name && hasFailedOnThisCode(context, run)),
   }));
   state.runs = [...state.runs.filter((run) => !earlier.includes(run)), ...runs];

@@ -1,17 +1,15 @@
 import { buildPath } from "../../model/builds.ts";
-import type { Check, RequiredCheck } from "../../model/checks.ts";
+import type { RequiredCheck } from "../../model/checks.ts";
 import { asFeature, type Context, type PullContext } from "../../model/feature.ts";
-import type { Pull } from "../../model/thread.ts";
-import { predatesBase, sameCheck } from "../checks/results.ts";
+import { sameCheck } from "../checks/results.ts";
 import { CHECKS } from "../checks/settings.ts";
 import { DEPENDS_ON } from "../depends-on/types.ts";
 import { overrideOf, skipOf } from "../override/waivers.ts";
 import { carriedPass } from "../takeover/carried.ts";
+import { checkNameOf, externalResult } from "./external.ts";
 import { refreshed, whyStale } from "./runs.ts";
 import type { PlannedJob } from "./select.ts";
-import { type JobRun, JOBS, type JobStatus, type Jobs } from "./types.ts";
-
-type Result = Pick<JobStatus, "state"> & Partial<JobStatus>;
+import { type JobResult, type JobRun, JOBS, type JobStatus, type Jobs } from "./types.ts";
 
 /** Every job on this base branch. It is right at any point of a decision, also before the rule. */
 export function jobStatuses(anyContext: PullContext): JobStatus[] {
@@ -40,7 +38,7 @@ export function isDemanded(
 
 function statusOf(context: Context<Jobs>, { entry, isAutomatic }: PlannedJob): JobStatus {
   const { name, external, manual, optional } = entry;
-  const check = typeof external === "string" ? external : name;
+  const check = checkNameOf(entry);
   const isExternal = external !== undefined;
   const isRuled = isDemanded(context, { check, isExternal });
   const isRequired = isRuled || !optional;
@@ -48,7 +46,7 @@ function statusOf(context: Context<Jobs>, { entry, isAutomatic }: PlannedJob): J
     ({ job, sha }) => job === name && sha === context.thread.head.sha,
   );
   const result = isExternal
-    ? externalResult(context.thread, check)
+    ? externalResult(context, check)
     : run
       ? ownResult(context, refreshed(context, run))
       : carriedResult(context, name);
@@ -65,7 +63,7 @@ function statusOf(context: Context<Jobs>, { entry, isAutomatic }: PlannedJob): J
   };
 }
 
-function ownResult(context: Context<Jobs>, run: JobRun): Result {
+function ownResult(context: Context<Jobs>, run: JobRun): JobResult {
   const { buildsetId, buildId, baseSha, dependencies, outcome } = run;
   const { logUrl, ...ending } = outcome ?? {};
   const known = {
@@ -84,7 +82,7 @@ function ownResult(context: Context<Jobs>, run: JobRun): Result {
 }
 
 /** The earlier bot is not known to have tested the dependencies too. */
-function carriedResult(context: Context<Jobs>, job: string): Result | undefined {
+function carriedResult(context: Context<Jobs>, job: string): JobResult | undefined {
   const hasDependencies = context.of(DEPENDS_ON)?.data.all.some(({ state }) => state === "open");
   const pass = hasDependencies ? undefined : carriedPass(context, job);
   return (
@@ -95,17 +93,4 @@ function carriedResult(context: Context<Jobs>, job: string): Result | undefined 
       finishedAt: pass.completedAt ?? pass.at,
     }
   );
-}
-
-/** A status and a check can share the name, and then both have to pass. */
-function externalResult(pull: Pull, name: string): Result | undefined {
-  const toResult = (check: Check): Result => {
-    const known = { url: check.url, finishedAt: check.completedAt ?? check.at };
-    if (check.state === "pending") return { state: "running", url: check.url };
-    return predatesBase(pull, check)
-      ? { ...known, state: "stale", detail: "The base branch was changed." }
-      : { ...known, state: check.state };
-  };
-  const results = pull.checks.filter((check) => sameCheck(check.name, name)).map(toResult);
-  return results.find(({ state }) => state !== "passed") ?? results[0];
 }

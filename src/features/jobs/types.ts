@@ -1,4 +1,5 @@
 import type { Build, BuildResult, Buildset, BuildsetRequest } from "../../model/builds.ts";
+import type { Check } from "../../model/checks.ts";
 import type { FeatureKey, Parts } from "../../model/feature.ts";
 import type { Login } from "../../model/people.ts";
 import type { PlannedJob } from "./select.ts";
@@ -45,6 +46,8 @@ export interface JobStatus {
   skippedBy?: Login;
 }
 
+export type JobResult = Pick<JobStatus, "state"> & Partial<JobStatus>;
+
 /** Runs the named jobs again, with their parents, unless they are running or the head has moved. */
 export interface RerunSignal {
   rerun: string[];
@@ -53,8 +56,19 @@ export interface RerunSignal {
   cause: string;
 }
 
+/** The dependencies' heads that a result speaks for. */
+export interface Coverage extends Pick<TestedWith, "dependencies"> {
+  /** Dependencies that had merged by then, or have since, at the head that was tested. */
+  merged: DependencyHead[];
+}
+
+/** Another CI does not say what it tested, so this is how things stood when its run first showed. */
+export interface ExternalRun extends Coverage {
+  check: Pick<Check, "id" | "sha" | "state" | "at" | "serial">;
+}
+
 /** The latest time that a job was started. */
-export interface JobRun extends TestedWith {
+export interface JobRun extends TestedWith, Coverage {
   job: string;
   buildsetId: string;
   buildId: string;
@@ -63,8 +77,6 @@ export interface JobRun extends TestedWith {
   sha: string;
   /** As in `Revision`. */
   target: string;
-  /** Dependencies that had merged by then, or have since, at the head that was tested. */
-  merged: DependencyHead[];
   /** An earlier run failed on the same code. */
   followsFailure: boolean;
   /** Copied here, so that it outlives the stored buildset. */
@@ -87,6 +99,7 @@ export interface JobsState {
   due?: string;
   requests: { jobs: string[]; sha: string; cause: string }[];
   runs: JobRun[];
+  externalRuns: ExternalRun[];
   /** Jobs that have a check on this head, which then has to be kept true. */
   reported: string[];
   /** Checks of cancelled runs that nothing else would finish. */

@@ -27,7 +27,7 @@ function dependentsOf(key: string): Table<ThreadRef> {
 async function loadDependencies(
   context: LoadContext<DependsOn>,
 ): Promise<Pick<DependsOn["data"], "all" | "unresolved" | "unready">> {
-  const { runtime, repo: home, state, config } = context;
+  const { runtime, repo: home, thread, config } = context;
   const { pulls, unresolved } = await resolve(context);
   if (pulls.length === 0) return { all: [], unresolved, unready: [] };
   const [standings, told, self] = await Promise.all([
@@ -42,15 +42,17 @@ async function loadDependencies(
   const current = pulls.map(({ head }, index) =>
     told[index]?.head === head.sha ? told[index] : undefined,
   );
+  const isChosenByMembers =
+    (thread.author === self || context.people.isTrusted(thread.author)) &&
+    pulls.every(({ state, author }) => state !== "open" || people.isTrusted(author));
   const all = pulls.map(({ body: _body, ...pull }, index): Dependency => {
     // Another organization's word, or its backport, counts for nothing in this one's CI.
     const isTrustedAtHome =
       pull.repo.owner === home.owner && (pull.author === self || current[index]?.mayRun);
-    const isVouchedHere = state.vouched?.heads.includes(pull.head.sha);
-    return {
-      ...pull,
-      mayRun: people.isTrusted(pull.author) || Boolean(isTrustedAtHome || isVouchedHere),
-    };
+    // Its base runs too, so an outsider must not be the one who chose another owner's repository.
+    const isWellChosen = pull.repo.owner === home.owner || isChosenByMembers;
+    const isTrusted = isWellChosen && (people.isTrusted(pull.author) || Boolean(isTrustedAtHome));
+    return { ...pull, isTrusted };
   });
   return {
     all,
