@@ -4,7 +4,7 @@ import { handleBuilds } from "./builds.ts";
 import { handleCi } from "./ci.ts";
 import { handleComments } from "./comments.ts";
 import { handleMembership } from "./membership.ts";
-import { handleMerging } from "./merging.ts";
+import { handleMergeGroups, handleMerging } from "./merging.ts";
 import { handleRepository } from "./repository.ts";
 import { handleThreads } from "./threads.ts";
 import { handleVisibility } from "./visibility.ts";
@@ -18,6 +18,7 @@ const handlers = [
   handleMembership,
   handleMerging,
   handleVisibility,
+  handleMergeGroups,
 ];
 
 /** Handlers only store what a webhook says and queue a key. None of them calls GitHub. */

@@ -6,6 +6,7 @@ import { checks } from "./checks/checks.ts";
 import { cherryPickWithIo } from "./cherry-pick/io/index.ts";
 import { dcoWithIo } from "./dco/io.ts";
 import { dependsOnWithIo } from "./depends-on/io/index.ts";
+import { freezeWithIo } from "./freeze/io.ts";
 import { gateWithIo } from "./gate/io.ts";
 import { helpWantedWithIo } from "./help-wanted/io.ts";
 import { hold } from "./hold/hold.ts";
@@ -13,6 +14,8 @@ import { jobsWithIo } from "./jobs/io.ts";
 import { labelsWithIo } from "./labels/io.ts";
 import { lgtm } from "./lgtm/lgtm.ts";
 import { lifecycleWithIo } from "./lifecycle/io.ts";
+import { mergeRules } from "./merge-rules/merge-rules.ts";
+import { needsRebase } from "./needs-rebase/needs-rebase.ts";
 import { mergeWithIo } from "./merge/io.ts";
 import { milestoneWithIo } from "./milestone/io.ts";
 import { needsLabels } from "./needs-labels/needs-labels.ts";
@@ -33,10 +36,12 @@ import { staleWithIo } from "./stale/io/index.ts";
 import { ticketsWithIo } from "./tickets/io/index.ts";
 import { trustWithIo } from "./trust/io.ts";
 import { wip } from "./wip/wip.ts";
+import { waivers } from "./waivers/waivers.ts";
 
 /** Rules run in this order, and each sees the labels, blockers and reports of those before it. */
 export const features: readonly FeatureWithIo<AnyShape>[] = [
   takeoverWithIo,
+  waivers,
   approveWithIo,
   lgtm,
   hold,
@@ -66,6 +71,9 @@ export const features: readonly FeatureWithIo<AnyShape>[] = [
   cherryPickWithIo,
   staleWithIo,
   needsLabels,
+  needsRebase,
+  mergeRules,
+  freezeWithIo,
   gateWithIo,
   mergeWithIo,
   pagesWithIo,

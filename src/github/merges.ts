@@ -37,6 +37,23 @@ export async function readTip(
   return ref?.target.oid;
 }
 
+export async function readBaseName(
+  github: GitHub,
+  repo: RepoName,
+  number: number,
+): Promise<string | undefined> {
+  const { pullRequest } = await queryRepository<{ pullRequest: { baseRefName: string } | null }>(
+    github,
+    repo,
+    {
+      fields: "pullRequest(number: $number) { baseRefName }",
+      declarations: ", $number: Int!",
+      variables: { number },
+    },
+  );
+  return pullRequest?.baseRefName;
+}
+
 export function readCommit(
   github: GitHub,
   repo: RepoName,

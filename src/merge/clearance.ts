@@ -1,6 +1,7 @@
+import { GitHubError } from "../github/errors.ts";
 import { isStackedOnUnmerged } from "../github/merges.ts";
-import type { Pull } from "../model/thread.ts";
 import { refresh } from "../reconcile/inbox.ts";
+import { code } from "../text/markdown.ts";
 import { cycleOf } from "./line.ts";
 import { type FinalRead, readFinally } from "./final-read.ts";
 import type { QueueRun } from "./run.ts";
@@ -14,9 +15,18 @@ export interface Stop {
   member: Member;
 }
 
-export type Clearance = Stop | { kind: "clear" | "merged"; member: Member; pull: Pull };
+export type Cleared = FinalRead & { kind: "clear" | "merged"; member: Member };
+export type Clearance = Stop | Cleared;
 
 export const LAGGING = "GitHub does not show the latest changes yet.";
+export const UNSETTLED = "GitHub is still looking for conflicts.";
+
+export function toStop(member: Member, error: unknown): Stop {
+  if (!(error instanceof GitHubError)) throw error;
+  return error.isRefusal
+    ? { kind: "refused", reason: `GitHub refused: ${code(error.message)}`, member }
+    : { kind: "wait", reason: `GitHub is failing: ${code(error.message)}`, member };
+}
 
 /** Once part of a cycle has landed, the rest no longer form that cycle. */
 function isSame(member: Member, { candidate }: FinalRead, isPartial: boolean): boolean {
@@ -34,7 +44,7 @@ export async function clear(run: QueueRun, member: Member, isPartial = false): P
     readFinally(run.runtime, member.ref),
   ]);
   const stop = (kind: Stop["kind"], reason: string): Stop => ({ kind, reason, member });
-  if (read?.pull.merged) return { kind: "merged", member, pull: read.pull };
+  if (read?.pull.merged) return { ...read, kind: "merged", member };
   if (read?.isLagging) return stop("wait", LAGGING);
   if (!read || !isSame(member, read, isPartial)) {
     return stop("changed", read?.blockers[0]?.reason ?? "It has changed, or is closed.");
@@ -46,5 +56,5 @@ export async function clear(run: QueueRun, member: Member, isPartial = false): P
     await refresh(run.runtime, member.ref);
     return stop("wait", "The gate check is not green on GitHub yet.");
   }
-  return { kind: "clear", member, pull: read.pull };
+  return { ...read, kind: "clear", member };
 }

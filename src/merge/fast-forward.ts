@@ -1,5 +1,4 @@
-import { GATE_CHECK } from "../features/gate/gate.ts";
-import { GitHubError, isRefusal } from "../github/errors.ts";
+import { isRefusal } from "../github/errors.ts";
 import {
   createCommit,
   deleteBranch,
@@ -7,7 +6,6 @@ import {
   readCommit,
   resetBranch,
 } from "../github/merges.ts";
-import { sendWrites } from "../github/writes.ts";
 import { HOUR } from "../model/time.ts";
 import { put, table } from "../storage/store.ts";
 import { digest } from "../text/digest.ts";
@@ -68,15 +66,4 @@ export async function buildMergeCommit(
     if (error.status !== 409) await noteRefusal(run, member, error.message);
     return undefined;
   }
-}
-
-/** A branch that requires the gate check wants it on the commit that is pushed. */
-export async function vouchFor(run: QueueRun, member: Member, sha: string): Promise<void> {
-  const summary = `#${member.pull.number} passed the gate and the merge queue.`;
-  const report = { name: GATE_CHECK, state: "success", title: "Ready to merge", summary } as const;
-  const [result] = await sendWrites(run.github(member), [
-    { kind: "create-check", repoId: member.repo.nodeId, sha, report },
-  ]);
-  if (result?.kind === "postponed") throw result.error;
-  if (result?.kind === "unknown") throw new GitHubError(result.error.message, 0);
 }

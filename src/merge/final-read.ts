@@ -16,10 +16,8 @@ export interface FinalRead {
   candidate: Candidate | undefined;
   /** The branch requires the gate check, which is not green on GitHub yet. */
   awaitsGateCheck: boolean;
-}
-
-export function requiresGate({ requiredChecks }: Pull): boolean {
-  return requiredChecks.some(({ name }) => name === GATE_CHECK);
+  /** The App's own passing checks that the branch requires, and so wants on what lands too. */
+  ownRequired: string[];
 }
 
 /** Decides from a new read, with no caches and with all that waits in the inbox. */
@@ -32,7 +30,7 @@ export async function readFinally(
   const pull = judgement?.situation.snapshot.thread;
   if (!judgement || pull?.kind !== "pull") return undefined;
   const { snapshot, read, record, config } = judgement.situation;
-  const { blockers, reports } = judgement.decision;
+  const { blockers, checks, reports } = judgement.decision;
   const report = reports[MERGE.name] as Merge["report"] | undefined;
   const isLagging = snapshot.lag !== "none";
   // The gate check finishes only to turn green.
@@ -40,12 +38,17 @@ export async function readFinally(
     record.written.checks[`${pull.head.sha} ${GATE_CHECK}`]?.value,
     read.ownChecks.findLast(({ name }) => name === GATE_CHECK),
   ].some((check) => check?.isFinished);
+  const ownRequired = checks
+    .filter(({ state }) => state === "success" || state === "neutral")
+    .map(({ name }) => name)
+    .filter((name) => pull.requiredChecks.some((required) => required.name === name));
   return {
     pull,
     blockers,
     isLagging,
     mayAct: !snapshot.isShadow && config.features.some(({ name }) => name === "gate"),
     candidate: isLagging || blockers.length > 0 ? undefined : report?.candidate,
-    awaitsGateCheck: requiresGate(pull) && !isGateGreen,
+    awaitsGateCheck: ownRequired.includes(GATE_CHECK) && !isGateGreen,
+    ownRequired,
   };
 }

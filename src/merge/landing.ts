@@ -1,13 +1,21 @@
-import { GitHubError, isRefusal } from "../github/errors.ts";
+import { type GitHubError, isRefusal } from "../github/errors.ts";
 import { mergePull, moveBranch } from "../github/merges.ts";
 import type { Pull } from "../model/thread.ts";
 import { MAX_READ_LAG } from "../model/time.ts";
 import { code } from "../text/markdown.ts";
 import { isFormerTip, noteMove, setTip, withBranchesLocked } from "./branches.ts";
-import { type Clearance, clear, LAGGING, type Stop } from "./clearance.ts";
+import {
+  type Clearance,
+  type Cleared,
+  clear,
+  LAGGING,
+  type Stop,
+  toStop,
+  UNSETTLED,
+} from "./clearance.ts";
 import { conclude, hasLanded } from "./conclusion.ts";
-import { buildMergeCommit, mayFastForward, noteRefusal, vouchFor } from "./fast-forward.ts";
-import { requiresGate } from "./final-read.ts";
+import { buildMergeCommit, mayFastForward, noteRefusal } from "./fast-forward.ts";
+import { repeatChecks } from "./own-checks.ts";
 import type { QueueRun } from "./run.ts";
 import { branchKey, type Item, type Landing, type Member } from "./tables.ts";
 
@@ -34,13 +42,6 @@ export async function land(run: QueueRun, item: Item): Promise<boolean> {
   return true;
 }
 
-export function toStop(member: Member, error: unknown): Stop {
-  if (!(error instanceof GitHubError)) throw error;
-  return error.isRefusal
-    ? { kind: "refused", reason: `GitHub refused: ${code(error.message)}`, member }
-    : { kind: "wait", reason: `GitHub is failing: ${code(error.message)}`, member };
-}
-
 async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined> {
   const pending = item.members.filter((member) => !hasLanded(member));
   // Built first, so that the last read is as close to the merge as it can be.
@@ -52,7 +53,7 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
   const clearances = await Promise.all(pending.map((member) => clear(run, member, isResumed)));
   for (const clearance of clearances) await recognise(run, clearance);
 
-  const cleared: { member: Member; pull: Pull }[] = [];
+  const cleared: Cleared[] = [];
   for (const clearance of clearances.filter(({ member }) => !hasLanded(member))) {
     const { member } = clearance;
     if (!("pull" in clearance)) return clearance;
@@ -61,9 +62,9 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
     if (stop) return stop;
     cleared.push(clearance);
   }
-  for (const { member, pull } of cleared) {
+  for (const { member, pull, ownRequired } of cleared) {
     const landing = await prepare(run, member, expectedTip(item, member) ?? pull.base.tip);
-    const stop = await call(run, member, landing, pull);
+    const stop = await call(run, member, landing, ownRequired);
     if (stop) return stop;
   }
   return undefined;
@@ -120,7 +121,7 @@ async function checkBase(
   }
   // A merge commit that could be built proves that there is no conflict.
   if (mergeability === "unknown" && !member.landing?.commit) {
-    return { kind: "wait", reason: "GitHub is still looking for conflicts.", member };
+    return { kind: "wait", reason: UNSETTLED, member };
   }
   return undefined;
 }
@@ -129,12 +130,12 @@ async function call(
   run: QueueRun,
   member: Member,
   landing: Landing,
-  pull: Pull,
+  ownRequired: readonly string[],
 ): Promise<Stop | undefined> {
   const { repo, base, method } = member;
   const { commit, calledAt: earlierCall } = landing;
   const github = run.github(member);
-  if (commit && requiresGate(pull)) await vouchFor(run, member, commit);
+  if (commit) await repeatChecks(github, repo, commit, ownRequired);
   landing.calledAt = run.runtime.now();
   await run.save();
   try {

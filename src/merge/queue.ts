@@ -2,6 +2,7 @@ import { SECOND } from "../model/time.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { followTips, TIP_POLL } from "./branches.ts";
+import { runGitHubQueue } from "./github-queue.ts";
 import { land } from "./landing.ts";
 import { hasBegun, lineUp } from "./line.ts";
 import { QueueRun } from "./run.ts";
@@ -16,7 +17,8 @@ const DELAY_WORTH_TELLING = 10 * SECOND;
 export async function runMergeQueue(runtime: Runtime, key: string): Promise<RunOutcome> {
   const run = new QueueRun(runtime, key, await runtime.store.get(mergeQueues, key));
   if (key.startsWith("direct/")) await mergeDirectly(run);
-  else await runGate(run);
+  else if (key.startsWith("gate/")) await runGate(run);
+  else await runGitHubQueue(run);
   await run.save();
   if (run.row.items.length + run.row.groups.length > 0) run.comeBackIn(TIP_POLL);
   return run.againInMs < Infinity ? { kind: "again", afterMs: run.againInMs } : { kind: "done" };

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { type Exit, MERGE, type QueueSignal } from "../features/merge/types.ts";
 import type { GitHub } from "../github/client.ts";
 import { cancelBuildset } from "../jobs/index.ts";
@@ -37,7 +36,7 @@ export class QueueRun {
 
   /** Throws if another run has written since, so a run that lost its lock merges nothing. */
   async save(): Promise<void> {
-    if (isDeepStrictEqual(this.row, this.#stored)) return;
+    if (JSON.stringify(this.row) === JSON.stringify(this.#stored)) return;
     const row = structuredClone(this.row);
     const isStored = await this.runtime.store.write([
       requireRow(mergeQueues, this.key, this.#stored),

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { startBuildset } from "../jobs/index.ts";
 import type { Refs } from "../model/builds.ts";
 import { threadKey } from "../reconcile/tables.ts";
@@ -60,7 +59,7 @@ export async function speculate(run: QueueRun, ready: Ready): Promise<void> {
     const state = [...ahead.filter((other) => maySee(item, other)), ...item.members];
     const isCurrent =
       item.test?.jobsDigest === jobsDigestOf(item) &&
-      isDeepStrictEqual(item.test.checkouts, checkoutsOf(row, state));
+      digest(item.test.checkouts) === digest(checkoutsOf(row, state));
     if (!item.test || !isCurrent || !takeResults(item.test, outcomes)) {
       await run.stopTest(item, "What it is tested with has changed");
       item.test = await startTest(run, item, state, ready);

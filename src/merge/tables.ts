@@ -46,6 +46,8 @@ export interface Item {
   delay?: { since: number; reason: string };
   /** In GitHub's merge queue: when GitHub took it, and its place once a read showed it there. */
   enqueued?: { at: number; position?: number };
+  /** Markdown: which jobs failed on its merge group. */
+  groupFailure?: string;
   /** What its gate check was last told to say. */
   note?: string;
 }
@@ -54,8 +56,11 @@ export interface Item {
 export interface MergeGroup {
   sha: string;
   buildsetId?: string;
-  requiredChecks: string[];
-  checkId?: string;
+  /** Required checks that others report, and those that the App does, besides the gate. */
+  awaitedChecks: string[];
+  repeatedChecks: string[];
+  /** The gate check on it, as last written. */
+  check?: { id: string; summary: string };
   isConcluded?: boolean;
 }
 
@@ -78,6 +83,11 @@ export const candidates = table<Candidate>("merge-candidates");
 /** The thread keys of a queue's candidates, by themselves. */
 export function enrolled(queue: string): Table<string> {
   return table("merge-enrolled", queue);
+}
+
+/** By commit: the key of the queue that follows that merge group. */
+export function groupQueues(repoId: number): Table<string> {
+  return table("merge-group-queues", repoId);
 }
 
 export function withdrawal(queue: string, ref: ThreadRef): Change[] {

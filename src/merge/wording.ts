@@ -19,7 +19,7 @@ function waitsFor(run: QueueRun, { test, delay }: Item, ahead: number): string {
   if (!test) return "Its jobs start when there is room in the window.";
   if (test.verdict === "running") return `It waits for ${jobLinks(run, test.jobs)}.`;
   if (test.verdict === "failed") {
-    return `${jobLinks(run, test.jobs)} failed. It waits to see if the cause is among ${others}.`;
+    return `${jobLinks(run, test.jobs)} failed. It waits to see whether ${others} caused that.`;
   }
   return `Its jobs have passed. ${ahead > 0 ? `It waits for ${others}.` : (delay?.reason ?? "")}`;
 }

@@ -1,8 +1,9 @@
+import { MERGEABILITY_WAIT } from "../features/needs-rebase/needs-rebase.ts";
 import { readConfigFiles } from "../github/config-files.ts";
 import { type ListedPull, listOpenPulls } from "../github/open-pulls.ts";
 import type { PullSummary } from "../model/decision.ts";
 import { changedPaths } from "../model/thread.ts";
-import { MINUTE, SECOND } from "../model/time.ts";
+import { SECOND } from "../model/time.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { put, sortable, table } from "../storage/store.ts";
 import { refresh } from "./inbox.ts";
@@ -14,8 +15,6 @@ import { openPulls, pullsWithBase, repos } from "./tables.ts";
 export const BRANCH_QUEUE = "branches";
 
 const DEBOUNCE = SECOND;
-/** No event says when GitHub has worked out mergeability, so it is polled for this long. */
-const MERGEABILITY_WAIT = 2 * MINUTE;
 
 /** By queue key. */
 const pushTimes = table<number>("base-pushes");

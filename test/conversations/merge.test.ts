@@ -1,13 +1,14 @@
 import { describe, expect, test } from "@jest/globals";
+import { JOB_CONFIG, JOB_FILES } from "../../bench/support/job-runs.ts";
 import { HOUR, MINUTE } from "../../src/model/time.ts";
 import { auditTrail } from "../../src/reconcile/tables.ts";
-import { BOT, useBot } from "../support/bot.ts";
+import { BOT, PROJECT, useBot } from "../support/bot.ts";
+import { beforeRequest, finishJobs, isMerged } from "../support/merging.ts";
 
 const bot = useBot();
 
 const DIRECT = "merge: { mode: direct, withoutChecks: true }\n";
 
-const isMerged = async (pr) => (await pr.handle.get()).merged;
 const change = (name) => ({ files: { [`api/${name}.go`]: `package ${name}\n` } });
 
 async function pass(repo, pr, name = "ci") {
@@ -84,6 +85,42 @@ describe("direct mode", () => {
     expect(await isMerged(second)).toBe(true);
   });
 
+  test("an old job result is tested again on the moved base", async () => {
+    const config = `${JOB_CONFIG}merge: { mode: direct }`;
+    const repo = await bot.repo({ config, files: { ...PROJECT, ...JOB_FILES } });
+    const pr = await bot.open(repo);
+    await finishJobs(bot, repo);
+    const tip = await repo.commit({ "news.txt": "moved" });
+    bot.advance(25 * HOUR);
+    await pr.approveAndLgtm();
+    expect(await isMerged(pr)).toBe(false);
+    expect(await finishJobs(bot, repo)).toMatchObject([{ base: tip }]);
+    expect(await isMerged(pr)).toBe(true);
+  });
+
+  test("pins the head", async () => {
+    const pr = await bot.open(await bot.repo({ config: DIRECT }));
+    beforeRequest(/PUT .*merge$/, async () => void (await pr.handle.push({ "api/x.go": "late" })));
+    await pr.approveAndLgtm();
+    expect([await isMerged(pr), await pr.gate()]).toEqual([false, expect.stringMatching(/lgtm/)]);
+  });
+
+  test.each(["merge", "squash", "rebase"])(
+    "reports a base that moved at the last moment: %s",
+    async (method) => {
+      bot.expectsTrouble = true;
+      const repo = await bot.repo({ config: DIRECT.replace("mode", `method: ${method}, mode`) });
+      const [calm, raced] = [await bot.open(repo, change("a")), await bot.open(repo, change("b"))];
+      await calm.push({ "api/second.go": "package api" });
+      bot.advance(2000);
+      await calm.approveAndLgtm();
+      beforeRequest(/PUT .*merge$/, async () => void (await repo.commit({ "news.txt": "moved" })));
+      await raced.approveAndLgtm();
+      expect([await isMerged(calm), await calm.replies(0)]).toEqual([true, []]);
+      expect(await raced.replies(0)).toEqual([expect.stringMatching(/a base that nobody checked/)]);
+    },
+  );
+
   test("waits for GitHub to rule out a conflict, and then sees a hold whose webhook was lost", async () => {
     const repo = await bot.repo({ config: DIRECT });
     await bot.people.setFaults({ mergeableDelayMs: 600_000 });
@@ -121,5 +158,123 @@ describe("direct mode", () => {
     const { by, detail } = (await bot.runtime.store.list(auditTrail(ref))).at(-1).value;
     expect([by, detail]).toEqual(["root", expect.stringMatching(/Not approved[^]*not yet/)]);
     expect(await pr.comments("bypass")).toEqual(Array(comments).fill(detail));
+  });
+});
+
+describe("what the config adds to the gate", () => {
+  test("labels and a milestone, by branch", async () => {
+    const config = `mergeRules:
+  - { requiredLabels: ["cncf-cla: yes", [kind/bug, kind/feature]], forbiddenLabels: [jira/invalid-*] }
+  - { branches: ["release-*"], skipBranches: [release-1], milestone: v2 }
+  - { branches: [release-1], closed: true }`;
+    const repo = await bot.repo({ config });
+    const pr = await bot.open(repo);
+    await pr.approveAndLgtm();
+    expect(await pr.gate()).toMatch(
+      /label `cncf-cla: yes`[^]*label `kind\/bug` or `kind\/feature`/,
+    );
+    await pr.act("root", (it) => it.addLabels("cncf-cla: yes", "kind/bug", "jira/invalid-bug"));
+    expect(await pr.gate()).toMatch(
+      /^- A PR into `main` must not have the label `jira\/invalid-bug`.*$/,
+    );
+    await pr.act("root", (it) => it.removeLabel("jira/invalid-bug"));
+    expect(await pr.gate()).toBe("open");
+    for (const [base, blocker, absent] of [
+      ["release-1", /is closed to merges/, /milestone/],
+      ["release-2", /milestone `v2`/, /closed/],
+    ]) {
+      await repo.setBranch(base, await repo.tip());
+      await pr.act("dev", (it) => it.retarget(base));
+      expect(await pr.gate()).toMatch(blocker);
+      expect(await pr.gate()).not.toMatch(absent);
+    }
+  });
+
+  test("a blocker issue freezes the branches that it names, even if its webhook is lost", async () => {
+    const repo = await bot.repo({ config: DIRECT });
+    const labels = ["tide/merge-blocker"];
+    await bot.openIssue(repo, { by: "root", title: "Freeze branch:release-1", labels });
+    const pr = await bot.open(repo);
+    await bot.people.setFaults({ dropWebhooks: true });
+    const issue = await bot.openIssue(repo, { by: "root", title: "Red on branch:main.", labels });
+    await bot.people.setFaults({});
+    await pr.approveAndLgtm();
+    expect(await pr.gate()).toMatch(/^- `main` is frozen by \[issue 3\].*$/);
+    await issue.act("root", (it) => it.close());
+    expect(await isMerged(pr)).toBe(true);
+  });
+
+  test("needs-rebase follows a conflict that the base caused, and its repair", async () => {
+    const repo = await bot.repo();
+    const pr = await bot.open(repo, { files: { "main.go": "package ours\n" } });
+    await bot.people.setFaults({ mergeableDelayMs: 200 });
+    await repo.commit({ "main.go": "package theirs\n" });
+    await bot.eventually(async () => expect(await pr.labels()).toContain("needs-rebase"));
+    await pr.push({ "main.go": "package both\n" }, { force: true });
+    expect(await pr.labels()).not.toContain("needs-rebase");
+  });
+});
+
+describe("waivers", () => {
+  const RENOVATE = "renovate[bot]";
+  const config = `${DIRECT}trust: { apps: [renovate] }
+waivers:
+  - { app: renovate, paths: ["**/go.mod"] }
+  - { label: skip-review, paths: ["docs/*"] }`;
+
+  async function mergesInTheEnd(pr) {
+    bot.advance(2 * MINUTE);
+    await pr.poke();
+    return isMerged(pr);
+  }
+
+  test("spare the App's own PR a review, once checks have had time to start", async () => {
+    const pr = await bot.open(await bot.repo({ config }), {
+      by: RENOVATE,
+      files: { "go.mod": "1" },
+    });
+    await pr.push({ "tools/go.mod": "2" });
+    expect(await pr.gate()).toMatch(/^- This commit is new.*\n\nReview is waived/);
+    expect(await mergesInTheEnd(pr)).toBe(true);
+  });
+
+  test.each([
+    ["another path", (pr) => pr.push({ "main.go": "evil" })],
+    ["a rename from another path", (pr) => pr.push({ "x/go.mod": { from: "main.go" } })],
+    ["a person's push", (pr) => pr.act("dev", (it) => it.push({ "go.mod": "evil" }))],
+    ["a request for changes", (pr) => pr.act("ann", (it) => it.review("REQUEST_CHANGES"))],
+    [
+      "a push that no webhook told of",
+      async (pr) => {
+        await bot.people.setFaults({ dropWebhooks: true });
+        await pr.act("dev", (it) => it.push({ "go.mod": "evil" }));
+        await bot.people.setFaults({});
+        await pr.push({ "tools/go.mod": "2" });
+      },
+    ],
+  ])("end with %s", async (_, spoil) => {
+    const pr = await bot.open(await bot.repo({ config }), {
+      by: RENOVATE,
+      files: { "go.mod": "1" },
+    });
+    await spoil(pr);
+    expect(await mergesInTheEnd(pr)).toBe(false);
+    expect(await pr.gate()).toMatch(/Not approved/);
+  });
+
+  test("by label hold for the code that another writer labelled", async () => {
+    const pr = await bot.open(await bot.repo({ config }), { files: { "docs/a.md": "1" } });
+    await pr.act("dev", (it) => it.addLabels("skip-review"));
+    expect(await pr.gate()).toMatch(/Review is not waived/);
+    const relabel = async () => {
+      bot.advance(2000);
+      await pr.act("cy", (it) => it.removeLabel("skip-review"));
+      await pr.act("cy", (it) => it.addLabels("skip-review"));
+    };
+    await relabel();
+    await pr.push({ "docs/a.md": "2" });
+    expect(await mergesInTheEnd(pr)).toBe(false);
+    await relabel();
+    expect(await isMerged(pr)).toBe(true);
   });
 });

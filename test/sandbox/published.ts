@@ -66,7 +66,7 @@ const ERRATA = [
   // Everywhere else a label's description may be null.
   /pulls 200: .*labels\/\d+\/description must be string/,
   // A bot's address has brackets in it.
-  /^push: .*email must match format/,
+  /^(push|merge-group-[\w-]+): .*email must match format/,
   // This list of an App's events lacks `merge_group`.
   /^check-suite-rerequested: .*app\/events\/\d+ must be equal/,
 ];

@@ -14,6 +14,7 @@ import {
 import type { Login } from "../../model/people.ts";
 import { changedPaths } from "../../model/thread.ts";
 import { APPROVED, refuseIfAddedByHand } from "../granted-labels.ts";
+import { WAIVERS } from "../waivers/types.ts";
 import { named, TRUSTED } from "../wording.ts";
 import { approvalBlockers } from "./blockers.ts";
 import { assess, isApprover, mayApproveRepair } from "./coverage.ts";
@@ -104,9 +105,13 @@ function rule(context: Context<Approve>): Wanted<Approve> {
       !given ||
       (given.target === target && (given.sha === sha || context.settings.survivesPush !== "never")),
   );
-  const assessed = assess(context);
+  // Someone who cancels an approval, or requests changes, wants a person to look after all.
+  const isContested = state.words.some((word) => !word.grant);
+  const waived = isContested ? undefined : context.reportOf(WAIVERS)?.reason;
+  const assessed = { ...assess(context), waived };
   const blockers = approvalBlockers(context, assessed);
-  const report = { ...assessed, isApproved: assessed.isApproved && blockers.length === 0 };
+  const isApproved = (assessed.isApproved || waived !== undefined) && blockers.length === 0;
+  const report = { ...assessed, isApproved };
   return {
     labels: [{ ...APPROVED, present: report.isApproved }],
     blockers,

@@ -24,8 +24,10 @@ export function notifier(
     `[APPROVALNOTIFIER] This PR is **${report.isApproved ? "" : "NOT "}APPROVED**`,
     approvers.length > 0 &&
       `Approved by ${series(approvers, "and", 30)}${report.isRepair ? ", as the repair of a broken file" : ""}.`,
+    report.waived && `Approval is waived ${report.waived}.`,
     ...blockers.map(({ reason, nextStep }) => `${reason} ${nextStep}`),
     areas.length > 0 &&
+      !report.waived &&
       context.thread.revision.diff.isWhole &&
       `<details${report.isApproved ? "" : " open"}><summary>${covered} of ${plural(areas.length, "area")} approved</summary>\n\n` +
         `${bullets(

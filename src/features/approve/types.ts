@@ -48,6 +48,8 @@ export interface ApprovalReport {
   isApproved: boolean;
   /** An admin approved a change that only repairs a broken file. */
   isRepair: boolean;
+  /** Markdown that reads on from "waived", if the config spares this PR an approval. */
+  waived?: string;
   approvers: { login: Login; isAuthor: boolean; url?: string }[];
   areas: AreaReport[];
   /** The fewest people who could cover the rest. */

@@ -16,6 +16,7 @@ import type { Login } from "../../model/people.ts";
 import { section } from "../../model/settings.ts";
 import { approve } from "../approve/approve.ts";
 import { LGTM, refuseIfAddedByHand } from "../granted-labels.ts";
+import { WAIVERS } from "../waivers/types.ts";
 import { named, TRUSTED } from "../wording.ts";
 
 interface LgtmState {
@@ -75,7 +76,8 @@ function rule(context: Context<Lgtm>): Wanted<Lgtm> {
 
   const labels = [{ ...LGTM, present: by.length > 0 }];
   if (by.length > 0) return { labels, status: `Looks good to ${named(by)}.`, report: { by } };
-  if (context.reportOf(approve)?.isRepair) return { labels, report: { by } };
+  const isWaived = context.reportOf(WAIVERS) && !state.lastCancel;
+  if (isWaived || context.reportOf(approve)?.isRepair) return { labels, report: { by } };
   const lost =
     state.outdated.length > 0
       ? `The PR has changed since the lgtm of ${named(state.outdated)}.`

@@ -4,7 +4,8 @@ import { changedPaths, hasLabel, type Pull } from "../../model/thread.ts";
 import { digest } from "../../text/digest.ts";
 import { DEPENDS_ON, type Dependency } from "../depends-on/types.ts";
 import { pathsOf, reachable, selectJobs } from "../jobs/select.ts";
-import { JOBS, type JobStatus } from "../jobs/types.ts";
+import { jobStatuses } from "../jobs/status.ts";
+import { JOBS } from "../jobs/types.ts";
 import { METHODS, type Method, type Mode } from "./settings.ts";
 import type { Attempt, Candidate, Merge, MergeState } from "./types.ts";
 
@@ -21,10 +22,6 @@ export function partnersOf(context: Context<Merge>): Dependency[] {
   return dependencies.filter(({ isInCycle, state }) => isInCycle && state === "open");
 }
 
-export function jobStatuses(context: Context<Merge>): JobStatus[] {
-  return context.reportOf(JOBS)?.jobs ?? [];
-}
-
 /** The automatic jobs that can block this pull request, and those that they need. */
 export function queueJobs(context: Context<Merge>): JobSpec[] {
   const { thread, settings } = context;
@@ -34,17 +31,17 @@ export function queueJobs(context: Context<Merge>): JobSpec[] {
     branch: thread.base.ref,
     paths: pathsOf(thread.revision.diff),
   });
-  const overridden = jobStatuses(context).flatMap((job) => (job.overriddenBy ? job.name : []));
   const needed = reachable(
-    jobs.flatMap(({ name, isOptional }) => (isOptional || overridden.includes(name) ? [] : name)),
+    jobStatuses(context).flatMap((job) => (job.isRequired && !job.overriddenBy ? job.name : [])),
     (name) => jobs.find((job) => job.name === name)?.needs ?? [],
   );
   return jobs.filter(({ name }) => needed.has(name));
 }
 
 function passedOn(context: Context<Merge>, jobs: readonly JobSpec[]): string | undefined {
+  const statuses = jobStatuses(context);
   const bases = jobs.map(({ name }) => {
-    const { state, testedWith } = jobStatuses(context).find((job) => job.name === name) ?? {};
+    const { state, testedWith } = statuses.find((job) => job.name === name) ?? {};
     return state === "passed" && testedWith?.dependencies.length === 0
       ? testedWith.baseSha
       : undefined;

@@ -3,9 +3,10 @@ import { HOUR } from "../../model/time.ts";
 import { code, plural, series } from "../../text/markdown.ts";
 import { runOf } from "../checks/results.ts";
 import { CHECKS } from "../checks/settings.ts";
+import { jobStatuses } from "../jobs/status.ts";
 import type { JobStatus } from "../jobs/types.ts";
 import { TRUSTED } from "../wording.ts";
-import { jobStatuses, labelledMethods, methodLabel, partnersOf, queueJobs } from "./candidate.ts";
+import { labelledMethods, methodLabel, partnersOf, queueJobs } from "./candidate.ts";
 import type { Attempt, Merge } from "./types.ts";
 
 export interface Outdated {

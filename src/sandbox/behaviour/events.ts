@@ -15,6 +15,7 @@ const UNLOCKED_BY = {
   label: "metadata",
   member: "members",
   membership: "members",
+  merge_group: "merge_queues",
   organization: "members",
   pull_request: "pull_requests",
   pull_request_review: "pull_requests",
@@ -34,6 +35,7 @@ export function emit(
 ): void {
   const [repo, owner] = source.type === "Repository" ? [source, source.owner] : [undefined, source];
   const { installation } = owner;
+  repo?.mergeQueue?.review();
   if (!installation?.events.includes(event)) return;
   if (!grants(installation.permissions, `${UNLOCKED_BY[event]}:read`)) return;
   owner.world.deliveries.send({

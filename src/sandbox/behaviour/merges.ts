@@ -55,7 +55,7 @@ export async function mergeState(pull: Pull, mergeable: boolean | null): Promise
   return results.length === 0 || combinedState(results) === "success" ? "clean" : "unstable";
 }
 
-async function buildMerge(
+export async function buildMerge(
   pull: Pull,
   tip: string,
   merger: Account,
@@ -101,11 +101,10 @@ export function mergePull(caller: Caller, pull: Pull, request: MergeRequest): Pr
     if ((request.expectedHead ?? pull.headOid) !== pull.headOid) {
       throw new ApiError(409, "Head branch was modified. Review and try the merge again.");
     }
-    const violation = mergeViolation(
-      pull,
-      bindingRules(repo, pull.baseRef, caller.account),
-      await isBehind(pull, tip),
-    );
+    const rules = bindingRules(repo, pull.baseRef, caller.account);
+    const violation = rules.some(({ mergeQueue }) => mergeQueue)
+      ? "Changes must be made through the merge queue"
+      : mergeViolation(pull, rules, await isBehind(pull, tip));
     if (violation) throw new ApiError(405, violation);
     const oid = await buildMerge(pull, tip, caller.account, request);
     const push = await describePush(repo, BRANCHES + pull.baseRef, oid);

@@ -137,6 +137,9 @@ export async function pushRef(caller: Caller, push: Push): Promise<void> {
   checkRefName(push);
   if (!after && branch === repo.defaultBranch)
     throw new ApiError(422, "Cannot delete the default branch");
+  const queued = present.all(repo.mergeQueue?.entries ?? []);
+  if (queued.some(({ pull }) => pull.headRepo === repo && pull.headRef === branch))
+    throw new ApiError(422, "A pull request for this branch has been added to a merge queue.");
   const rules = branch && before ? bindingRules(repo, branch, caller.account) : [];
   const violation = pushViolation(repo, rules, after, push.forced);
   if (violation) throw new ApiError(422, `Repository rule violations found: ${violation}`);

@@ -9,7 +9,11 @@ export function bindingRules(repo: Repo, branch: string, actor: Account): Branch
   );
 }
 
-function unmetCheck(repo: Repo, oid: string, { requiredChecks }: BranchRule): string | undefined {
+export function unmetCheck(
+  repo: Repo,
+  oid: string,
+  { requiredChecks }: BranchRule,
+): string | undefined {
   const results = rollup(repo, oid);
   for (const { context, integrationId } of requiredChecks) {
     const matching = results.filter((result) =>

@@ -3,7 +3,7 @@ import { diff, type FileChange } from "../git/diff.ts";
 import { demand } from "../state/access.ts";
 import { ApiError, found } from "../state/errors.ts";
 import { BRANCHES, branchTip, findCommit } from "../state/queries.ts";
-import type { Account, Caller, Pull, Repo, WorkflowRun } from "../state/types.ts";
+import type { Account, Caller, Pull, QueueEntry, Repo, WorkflowRun } from "../state/types.ts";
 import { startRun } from "./runs.ts";
 import {
   matchesBranch,
@@ -15,6 +15,7 @@ import {
 } from "./workflow-files.ts";
 
 const DEFAULT_TYPES = ["opened", "synchronize", "reopened"];
+const SKIPS_CI = /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]/;
 
 function changedPaths(files: FileChange[]): string[] {
   return files.flatMap(({ path, previousPath }) => (previousPath ? [previousPath, path] : [path]));
@@ -61,7 +62,7 @@ export async function triggerPush(
   actor: Account,
 ): Promise<void> {
   // Actions is off in a new fork.
-  if (repo.parent) return;
+  if (repo.parent || SKIPS_CI.test(head.message)) return;
   for (const file of await readWorkflows(repo.git, head.oid)) {
     const trigger = file.on.push;
     if (!trigger || !matchesBranch(trigger, headBranch)) continue;
@@ -78,6 +79,21 @@ export async function triggerPush(
       headBranch,
       actor,
     });
+  }
+}
+
+export async function triggerMergeGroup(
+  { repo, branch, pull }: QueueEntry,
+  headBranch: string,
+  oid: string,
+  actor: Account,
+): Promise<void> {
+  const head = await readCommit(repo.git, oid);
+  const cause = { repo, title: pull.title, head, headRepo: repo, headBranch, actor };
+  for (const file of await readWorkflows(repo.git, oid)) {
+    const trigger = file.on.merge_group;
+    if (trigger && matchesBranch(trigger, branch))
+      startRun(file, { ...cause, event: "merge_group" });
   }
 }
 

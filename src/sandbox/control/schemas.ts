@@ -20,11 +20,12 @@ const rule = z
     strict: z.boolean().default(false),
     requirePullRequest: z.boolean().default(false),
     requiredApprovals: z.int().min(0).default(0),
+    mergeQueue: z.boolean().default(false),
     bypass: logins.default([]),
   })
   .transform((given) => ({
     ...given,
-    requirePullRequest: given.requirePullRequest || given.requiredApprovals > 0,
+    requirePullRequest: given.requirePullRequest || given.requiredApprovals > 0 || given.mergeQueue,
   }));
 
 export const orgSettings = z.strictObject({

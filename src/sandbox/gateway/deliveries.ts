@@ -73,6 +73,12 @@ export class Deliveries {
     this.#attempt(delivery, true);
   }
 
+  /** Background work that may send webhooks, and that `settled` therefore waits for. */
+  awaitAlso(work: Promise<void>): void {
+    const done = work.finally(() => this.#pending.delete(done));
+    this.#pending.add(done);
+  }
+
   async settled(): Promise<void> {
     while (this.#pending.size > 0) await Promise.all(this.#pending);
   }

@@ -10,6 +10,7 @@ import type { Account, Caller, Pull, Repo, Team } from "../state/types.ts";
 import { findRollup } from "./checks.ts";
 import { commitNode, findRef } from "./git.ts";
 import { type ThreadUpdate, threadFields, updateThread } from "./issues.ts";
+import { pullQueueFields } from "./merge-queue.ts";
 import {
   connection,
   type Fields,
@@ -28,9 +29,7 @@ const pullRequest: Fields<Pull> = {
   ...threadFields,
   isDraft: ({ draft }) => draft,
   isCrossRepository: ({ repo, headRepo }) => repo !== headRepo,
-  isInMergeQueue: () => false,
-  isMergeQueueEnabled: () => false,
-  mergeQueueEntry: () => null,
+  ...pullQueueFields,
   autoMergeRequest: () => null,
   stackEntry: () => null,
   maintainerCanModify: () => false,

@@ -5,6 +5,7 @@ import { BRANCHES, findIssue, findLabel, pullsOf, sameName } from "../state/quer
 import type { Issue, Pull, Repo } from "../state/types.ts";
 import { findObject, findRef } from "./git.ts";
 import { stateOf } from "./issues.ts";
+import { repositoryQueueFields } from "./merge-queue.ts";
 import { labelConnection } from "./labels.ts";
 import {
   type Fields,
@@ -100,6 +101,7 @@ const repository: Fields<Repo> = {
   isFork: ({ parent }) => parent !== undefined,
   isInOrganization: ({ owner }) => owner.type === "Organization",
   isEmpty: (repo, _, { view }) => view.all(repo.refs.values()).length === 0,
+  ...repositoryQueueFields,
   mergeCommitAllowed: () => true,
   squashMergeAllowed: () => true,
   rebaseMergeAllowed: () => true,

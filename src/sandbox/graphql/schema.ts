@@ -15,6 +15,7 @@ import { commentMutations, commentTypes } from "./comments.ts";
 import { gitTypes } from "./git.ts";
 import { issueMutations, issueTypes } from "./issues.ts";
 import { labelMutations, labelTypes } from "./labels.ts";
+import { queueMutations, queueTypes } from "./merge-queue.ts";
 import { pullMutations, pullTypes } from "./pulls.ts";
 import { repositoryTypes } from "./repositories.ts";
 import type { Query, Types } from "./resolver.ts";
@@ -27,6 +28,7 @@ const mutations = {
   ...issueMutations,
   ...labelMutations,
   ...pullMutations,
+  ...queueMutations,
 };
 
 const types: Types = {
@@ -37,6 +39,7 @@ const types: Types = {
   ...issueTypes,
   ...labelTypes,
   ...pullTypes,
+  ...queueTypes,
   ...repositoryTypes,
   ...timelineTypes,
   Mutation: Object.fromEntries(

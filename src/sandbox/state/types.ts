@@ -71,6 +71,7 @@ export interface BranchRule {
   strict: boolean;
   requirePullRequest: boolean;
   requiredApprovals: number;
+  mergeQueue: boolean;
   /** Logins, such as `bowsprit[bot]`. */
   bypass: string[];
 }
@@ -116,6 +117,17 @@ export interface Repo extends Node<"Repository"> {
   readonly workflows: Map<string, Workflow>;
   readonly runs: WorkflowRun[];
   rules: BranchRule[];
+  /** Set once something was enqueued. Any event may be what a queue waits for, so each `review`s. */
+  mergeQueue?: { entries: QueueEntry[]; review(): void };
+}
+
+export interface QueueEntry extends RepoNode<"MergeQueueEntry"> {
+  readonly pull: Pull;
+  readonly branch: string;
+  readonly headOid: string;
+  readonly enqueuer: Account;
+  /** The head merged onto the base's tip, or onto the group ahead of it. */
+  readonly group: { oid: string; baseOid: string } | undefined;
 }
 
 export interface Label extends RepoNode<"Label"> {

@@ -35,6 +35,7 @@ const NUMBERING: Record<string, [prefix: string, first: number]> = {
   IssueComment: ["IC", 3_400_000_000],
   PullRequestReview: ["PRR", 3_200_000_000],
   PullRequestReviewComment: ["PRRC", 2_400_000_000],
+  MergeQueueEntry: ["MQE", 60_000_000],
   Label: ["LA", 9_000_000_000],
   Milestone: ["MI", 13_000_000],
   Reaction: ["REA", 300_000_000],

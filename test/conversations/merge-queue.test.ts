@@ -1,0 +1,313 @@
+import { describe, expect, test } from "@jest/globals";
+import { JOB_CONFIG, JOB_FILES, runningJobs } from "../../bench/support/job-runs.ts";
+import { BOT, PROJECT, useBot } from "../support/bot.ts";
+import {
+  areMerged,
+  beforeRequest,
+  finishJobs,
+  isMerged,
+  runningStates,
+} from "../support/merging.ts";
+
+const bot = useBot();
+
+const REQUIRE_GATE = { requiredChecks: ["bowsprit/gate"] };
+
+function project(merge, { files, ...options } = {}) {
+  const config = `${JOB_CONFIG}merge: { ${merge} }`;
+  return bot.repo({ config, files: { ...PROJECT, ...JOB_FILES, ...files }, ...options });
+}
+
+/** Pull requests whose jobs have passed on each alone. */
+async function openTested(repo, count) {
+  const prs = [];
+  while (prs.length < count) {
+    prs.push(await bot.open(repo, { files: { [`api/${prs.length}.go`]: "package api\n" } }));
+  }
+  await finishJobs(bot, repo);
+  return prs;
+}
+
+/** A queue in the order of the numbers, where no earlier result is for the present base. */
+async function queued(repo, count) {
+  const prs = await openTested(repo, count);
+  await repo.commit({ "news.txt": "moved" });
+  for (const pr of prs) await pr.approveAndLgtm();
+  return prs;
+}
+
+const holds = (number) => (job) => job.pulls.some((pull) => pull.number === number);
+const note = async (pr) => (await pr.handle.checkRun("bowsprit/gate")).output.summary;
+const mergeCalls = async (repo) =>
+  (await bot.people.requests(repo.fullName)).filter(({ path }) => path.endsWith("/merge"));
+
+describe("gate mode", () => {
+  test("tests each on those ahead, and fast-forwards through them with no further job", async () => {
+    const files = {
+      ".github/workflows/push.yml":
+        "on: { push: { branches-ignore: [change-*] } }\njobs: { deploy: {} }",
+    };
+    const repo = await project("mode: gate", {
+      files,
+      rules: [{ ...REQUIRE_GATE, bypass: ["root"] }],
+    });
+    const prs = await queued(repo, 3);
+    expect(await runningStates(repo)).toEqual([[1], [1, 2], [1, 2, 3]]);
+    expect(await note(prs[1])).toMatch(/Position 2 in the merge queue.*waits for \[`unit`\]/);
+    await finishJobs(bot, repo);
+    expect(await areMerged(prs)).toEqual([true, true, true]);
+    expect(await repo.runs({ event: "workflow_dispatch" })).toHaveLength(6);
+    expect(await mergeCalls(repo)).toEqual([]);
+    expect(JSON.stringify([await repo.runs(), await repo.list("/branches")])).not.toMatch(
+      /scratch/,
+    );
+    expect((await repo.list("/commits")).map(({ commit }) => commit.message).join()).not.toMatch(
+      /skip/,
+    );
+  });
+
+  test("two that pass alone and fail together never both land", async () => {
+    const repo = await project("mode: gate");
+    const prs = await openTested(repo, 2);
+    const start = await repo.tip();
+    await Promise.all(prs.map((pr) => pr.handle.as("root").comment("/approve\n/lgtm")));
+    await bot.settle();
+    const together = (job) => job.pulls.length === 2 || job.base !== start;
+    while ((await finishJobs(bot, repo, together)).length > 0);
+    const merged = await areMerged(prs);
+    expect(merged.toSorted()).toEqual([false, true]);
+    const loser = prs[merged.indexOf(false)];
+    expect(await loser.replies(0)).toEqual([expect.stringMatching(/Removed from the merge queue/)]);
+    expect(await loser.gate()).toMatch(/`unit`.* failed in the merge queue/);
+    expect(await loser.say("eve", "/requeue")).toMatch(/did not count/);
+    await loser.say("dev", "/requeue");
+    expect(await runningStates(repo)).toEqual([[loser.number]]);
+  });
+
+  test("reuses a pull request's own results for exactly that state", async () => {
+    const repo = await project("mode: gate");
+    const [pr] = await openTested(repo, 1);
+    await pr.approveAndLgtm();
+    expect([await isMerged(pr), (await repo.runs()).length]).toEqual([true, 1]);
+  });
+
+  test("a failure ejects that one, and those behind start again without it", async () => {
+    const repo = await project("mode: gate");
+    const prs = await queued(repo, 4);
+    for (const job of (await runningJobs(repo)).filter(holds(2)))
+      await bot.people.concludeRun(job, "failure");
+    await bot.settle();
+    expect(await runningStates(repo)).toEqual([[1], [1, 3], [1, 3, 4]]);
+    expect(await note(prs[1])).toMatch(/failed. It waits to see whether the PR ahead of it caused/);
+    await finishJobs(bot, repo);
+    expect(await areMerged(prs)).toEqual([true, false, true, true]);
+    expect([await prs[2].replies(0), await prs[3].replies(0)]).toEqual([[], []]);
+  });
+
+  test("a run that a person cancels counts as a failure", async () => {
+    const repo = await project("mode: gate");
+    const [pr] = await queued(repo, 1);
+    await bot.people.concludeRun((await runningJobs(repo))[0], "cancelled");
+    await bot.settle();
+    expect([await pr.gate(), await runningStates(repo)]).toEqual([
+      expect.stringMatching(/failed/),
+      [],
+    ]);
+  });
+
+  test("the window widens with a merge and narrows with a failure", async () => {
+    const repo = await project("mode: gate, window: { start: 1, floor: 1 }");
+    const prs = await queued(repo, 5);
+    expect(await runningStates(repo)).toEqual([[1]]);
+    expect(await note(prs[1])).toMatch(/room in the window/);
+    await finishJobs(bot, repo);
+    expect(await runningStates(repo)).toEqual([[2], [2, 3]]);
+    await finishJobs(bot, repo, holds(2));
+    expect(await runningStates(repo)).toEqual([[3]]);
+  });
+
+  test("a hold, a promotion and an outside push each restart what they change", async () => {
+    const repo = await project("mode: gate");
+    const prs = await queued(repo, 3);
+    await prs[1].say("bob", "/hold");
+    expect(await runningStates(repo)).toEqual([[1], [1, 3]]);
+    expect(await prs[2].say("bob", "/promote")).toMatch(/Only admins/);
+    await prs[2].say("root", "/promote");
+    expect(await runningStates(repo)).toEqual([[3], [3, 1]]);
+    const base = await repo.commit({ "news.txt": "moved again" });
+    await bot.settle();
+    expect(await runningJobs(repo)).toMatchObject([{ base }, { base }]);
+  });
+
+  test("priority labels overtake those that are not being tested", async () => {
+    const repo = await project("mode: gate, window: { ceiling: 1 }, priority: [[urgent]]");
+    const prs = await queued(repo, 3);
+    await prs[2].act("root", (it) => it.addLabels("urgent"));
+    await finishJobs(bot, repo);
+    expect(await runningStates(repo)).toEqual([[3]]);
+  });
+
+  test("a push that slips in after the last read stops the fast-forward", async () => {
+    const repo = await project("mode: gate");
+    const [pr] = await queued(repo, 1);
+    beforeRequest(/PATCH .*heads\/main$/, async () => void (await repo.commit({ late: "push" })));
+    await finishJobs(bot, repo);
+    await bot.eventually(async () =>
+      expect(await runningJobs(repo)).toMatchObject([{ base: await repo.tip() }]),
+    );
+    expect(await isMerged(pr)).toBe(false);
+  });
+
+  test("uses the merge call where the rules forbid a push", async () => {
+    const repo = await project("mode: gate", {
+      rules: [{ requirePullRequest: true, bypass: ["root"] }],
+    });
+    const prs = await queued(repo, 2);
+    await finishJobs(bot, repo);
+    await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true]));
+    expect([(await mergeCalls(repo)).length, (await repo.runs()).length]).toEqual([2, 4]);
+  });
+
+  test("keeps a fork's workflow files off the scratch branch", async () => {
+    const repo = await project("mode: gate");
+    const files = { ".github/workflows/new.yml": "on: push\njobs: { steal: {} }" };
+    const pr = await bot.open(repo, { by: "eve", files });
+    await pr.say("root", "/ok-to-test\n/approve\n/lgtm");
+    const requests = await bot.requestsDuring(() => finishJobs(bot, repo));
+    expect(await isMerged(pr)).toBe(true);
+    expect(requests.filter(({ path }) => /git\/refs|merges$/.test(path))).toEqual([]);
+  });
+
+  test("repositories share a queue, but a public one never sees a private one's changes", async () => {
+    const repos = [];
+    for (const name of ["lib", "secret", "app"]) {
+      const options = { name: `shared/${name}`, private: name === "secret" };
+      repos.push(await project("mode: gate, queue: all", options));
+    }
+    const prs = [];
+    for (const repo of repos) prs.push(...(await queued(repo, 1)));
+    const others = async (repo) => (await runningJobs(repo)).map((job) => job.others);
+    expect(await Promise.all(repos.map(others))).toEqual([[[]], [["lib#1"]], [["lib#1"]]]);
+    await finishJobs(bot, repos[2]);
+    expect(await note(prs[2])).toMatch(/Position 3.*waits for the 2 PRs ahead/);
+    for (const repo of repos) await finishJobs(bot, repo);
+    expect(await areMerged(prs)).toEqual([true, true, true]);
+  });
+});
+
+describe("pull requests that need each other", () => {
+  let orgs = 0;
+
+  /** All that is missing is the second one's review. */
+  async function cycle(mode, rules) {
+    const org = `cycle${++orgs}`;
+    const repos = [
+      await project(`mode: ${mode}`, { name: `${org}/lib` }),
+      await project(`mode: ${mode}`, { name: `${org}/app`, rules }),
+    ];
+    const lib = await bot.open(repos[0]);
+    const app = await bot.open(repos[1], { body: `Depends-On: ${org}/lib#1` });
+    await lib.act("dev", (it) => it.edit({ body: `Depends-On: ${org}/app#1` }));
+    const finish = async () => [
+      ...(await finishJobs(bot, repos[0])),
+      ...(await finishJobs(bot, repos[1])),
+    ];
+    await finish();
+    await lib.approveAndLgtm();
+    return { prs: [lib, app], finish };
+  }
+
+  test("wait for each other, and are tested as one", async () => {
+    const { prs, finish } = await cycle("gate");
+    expect(await prs[0].gate()).toMatch(/need each other/);
+    await prs[1].approveAndLgtm();
+    expect(await areMerged(prs)).toEqual([false, false]);
+    expect(await finish()).toMatchObject([
+      { isQueued: true, others: ["app#1"] },
+      { isQueued: true, others: ["lib#1"] },
+    ]);
+    expect(await areMerged(prs)).toEqual([true, true]);
+  });
+
+  test("finish when the first merge's answer is lost", async () => {
+    const { prs } = await cycle("direct");
+    beforeRequest(/PUT .*merge$/, async (send) => {
+      await send();
+      return new Response("", { status: 502 });
+    });
+    await prs[1].approveAndLgtm();
+    await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true]));
+    await bot.settle();
+    expect([await prs[0].replies(0), await prs[1].replies(0)]).toEqual([[], []]);
+  });
+
+  test("say on each what has landed when GitHub refuses one midway", async () => {
+    bot.expectsTrouble = true;
+    const { prs, finish } = await cycle("direct", [{ requiredApprovals: 1 }]);
+    await prs[1].approveAndLgtm();
+    expect(await areMerged(prs)).toEqual([true, false]);
+    for (const pr of prs) {
+      expect((await pr.replies(0)).join()).toMatch(
+        /only in part[^]*Merged: \S+lib#1[^]*Not merged:\*\* \S+app#1[^]*approving review/,
+      );
+    }
+    await prs[1].act("root", (it) => it.review("APPROVE"));
+    await finish();
+    expect(await isMerged(prs[1])).toBe(true);
+  });
+});
+
+describe("github-queue mode", () => {
+  const rules = (...others) => [
+    { requiredChecks: ["bowsprit/gate", ...others], mergeQueue: true, bypass: ["root"] },
+  ];
+
+  test("enqueues, runs the jobs on each merge group, and reports the required checks there", async () => {
+    const repo = await project("mode: github-queue", { rules: rules("unit") });
+    const prs = await queued(repo, 2);
+    expect(await note(prs[1])).toMatch(/Position 2 in GitHub's merge queue/);
+    const groups = await finishJobs(bot, repo);
+    expect(await areMerged(prs)).toEqual([true, true]);
+    expect(groups.map(({ base }) => base)).toContain(await repo.tip());
+    expect((await prs[0].handle.get()).merged_by.login).toBe(BOT);
+  });
+
+  test("dequeues on a hold, and enqueues again when it is lifted", async () => {
+    const repo = await project("mode: github-queue", { rules: rules() });
+    const [pr] = await queued(repo, 1);
+    await pr.say("bob", "/hold");
+    expect([await runningStates(repo), await isMerged(pr)]).toEqual([[], false]);
+    await pr.say("bob", "/unhold");
+    await finishJobs(bot, repo);
+    expect(await isMerged(pr)).toBe(true);
+  });
+
+  test("reports last, and so catches a hold whose webhook was lost", async () => {
+    const repo = await project("mode: github-queue", { rules: rules("ci") });
+    const [pr] = await openTested(repo, 1);
+    await repo.setStatus(await pr.handle.head(), "ci", "success");
+    await pr.approveAndLgtm();
+    const [{ base: group }] = await finishJobs(bot, repo);
+    await bot.people.setFaults({ dropWebhooks: true });
+    await pr.act("bob", (it) => it.comment("/hold"));
+    await bot.people.setFaults({});
+    await repo.setStatus(group, "ci", "success");
+    await bot.settle();
+    expect(await repo.checkRuns(group)).toMatchObject([{ conclusion: "failure" }]);
+    expect([await isMerged(pr), await pr.gate()]).toEqual([false, expect.stringMatching(/hold/)]);
+  });
+
+  test("leaves out one whose group failed, and merges the next", async () => {
+    const repo = await project("mode: github-queue", { rules: rules() });
+    const prs = await queued(repo, 2);
+    await finishJobs(bot, repo, ({ subject }) => subject === 1);
+    await finishJobs(bot, repo);
+    expect(await areMerged(prs)).toEqual([false, true]);
+    expect(await prs[0].gate()).toMatch(/`unit`.* failed on the merge group/);
+  });
+
+  test("says so when the branch has no merge queue", async () => {
+    const [pr] = await queued(await project("mode: github-queue"), 1);
+    expect(await pr.status()).toMatch(/Not merged.*No merge queue/);
+  });
+});

@@ -1,0 +1,31 @@
+import { runningJobs } from "../../bench/support/job-runs.ts";
+
+export const isMerged = async (pr) => (await pr.handle.get()).merged;
+
+export const areMerged = (prs) => Promise.all(prs.map(isMerged));
+
+/** Ends the jobs that are running now, and returns what each was testing. */
+export async function finishJobs(bot, repo, fails = (_job) => false) {
+  const jobs = await runningJobs(repo);
+  for (const job of jobs) await bot.people.concludeRun(job, fails(job) ? "failure" : "success");
+  await bot.settle();
+  return jobs;
+}
+
+/** The numbers of the pull requests in each running job's checkout. */
+export async function runningStates(repo) {
+  return (await runningJobs(repo)).map(({ pulls }) => pulls.map(({ number }) => number)).sort();
+}
+
+/** Runs `action` once, just before the first of the App's requests that matches reaches GitHub. */
+export function beforeRequest(pattern, action) {
+  const { fetch } = globalThis;
+  globalThis.fetch = async (url, options) => {
+    const isTheApps = !/(user|app)-/.test(new Headers(options?.headers).get("authorization"));
+    if (!isTheApps || !pattern.test(`${options?.method} ${decodeURIComponent(url)}`)) {
+      return fetch(url, options);
+    }
+    globalThis.fetch = fetch;
+    return (await action(() => fetch(url, options))) ?? fetch(url, options);
+  };
+}
