@@ -150,7 +150,7 @@ describe("gate mode", () => {
   test("a push that slips in after the last read stops the fast-forward", async () => {
     const repo = await project("mode: gate");
     const [pr] = await queued(repo, 1);
-    beforeRequest(/PATCH .*heads\/main$/, async () => void (await repo.commit({ late: "push" })));
+    beforeRequest(/PATCH .*heads\/main$/, () => repo.commit({ late: "push" }));
     await finishJobs(bot, repo);
     await bot.eventually(async () =>
       expect(await runningJobs(repo)).toMatchObject([{ base: await repo.tip() }]),

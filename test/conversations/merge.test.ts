@@ -100,7 +100,7 @@ describe("direct mode", () => {
 
   test("pins the head", async () => {
     const pr = await bot.open(await bot.repo({ config: DIRECT }));
-    beforeRequest(/PUT .*merge$/, async () => void (await pr.handle.push({ "api/x.go": "late" })));
+    beforeRequest(/PUT .*merge$/, () => pr.handle.push({ "api/x.go": "late" }));
     await pr.approveAndLgtm();
     expect([await isMerged(pr), await pr.gate()]).toEqual([false, expect.stringMatching(/lgtm/)]);
   });
@@ -114,7 +114,7 @@ describe("direct mode", () => {
       await calm.push({ "api/second.go": "package api" });
       bot.advance(2000);
       await calm.approveAndLgtm();
-      beforeRequest(/PUT .*merge$/, async () => void (await repo.commit({ "news.txt": "moved" })));
+      beforeRequest(/PUT .*merge$/, () => repo.commit({ "news.txt": "moved" }));
       await raced.approveAndLgtm();
       expect([await isMerged(calm), await calm.replies(0)]).toEqual([true, []]);
       expect(await raced.replies(0)).toEqual([expect.stringMatching(/a base that nobody checked/)]);

@@ -17,7 +17,7 @@ export async function runningStates(repo) {
   return (await runningJobs(repo)).map(({ pulls }) => pulls.map(({ number }) => number)).sort();
 }
 
-/** Runs `action` once, just before the first of the App's requests that matches reaches GitHub. */
+/** Runs `action` just before the App's next matching request. It may return an answer of its own. */
 export function beforeRequest(pattern, action) {
   const { fetch } = globalThis;
   globalThis.fetch = async (url, options) => {
@@ -26,6 +26,7 @@ export function beforeRequest(pattern, action) {
       return fetch(url, options);
     }
     globalThis.fetch = fetch;
-    return (await action(() => fetch(url, options))) ?? fetch(url, options);
+    const answer = await action(() => fetch(url, options));
+    return answer instanceof Response ? answer : fetch(url, options);
   };
 }
