@@ -3,6 +3,7 @@ takeover:
   enabled: true
   from: []
   results: []
+waivers: []
 approve:
   enabled: true
   survivesPush: areas
@@ -136,6 +137,11 @@ stale:
 needsLabels:
   enabled: true
   rules: []
+needsRebase:
+  enabled: true
+mergeRules: []
+freeze:
+  enabled: true
 gate:
   enabled: true
 merge:
@@ -149,3 +155,5 @@ merge:
     floor: 3
     ceiling: 50
   priority: []
+pages:
+  enabled: true
