@@ -90,7 +90,8 @@ function arranged(line: readonly Item[], wanted: readonly Item[]): Item[] {
       const known = line[place];
       const members = fresh.members.map((member, index) => ({
         ...member,
-        landing: known?.members[index]?.landing,
+        // A merge commit that was built earlier is no use for a squash.
+        landing: member.method === "merge" ? known?.members[index]?.landing : undefined,
       }));
       const priority = Math.min(...members.map((member) => member.priority));
       const since = Math.max(...members.map(({ readySince }) => readySince));

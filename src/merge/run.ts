@@ -86,11 +86,11 @@ export class QueueRun {
   }
 
   #tell(
-    { ref, ticket, pull }: Member,
+    { ref, ticket, pull, base }: Member,
     news: Exit | { kind: "place"; note: string },
     options?: PostOptions,
   ): Promise<void> {
-    const signal: QueueSignal = { ...news, ticket, sha: pull.sha };
+    const signal: QueueSignal = { ...news, ticket, sha: pull.sha, base };
     const told = { kind: "signal", feature: MERGE.name, signal } as const;
     const facts = news.kind === "place" ? [told] : [told, { kind: "refresh" } as const];
     return post(this.runtime, ref, facts, options);

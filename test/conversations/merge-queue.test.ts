@@ -58,9 +58,12 @@ describe("gate mode", () => {
     expect(await areMerged(prs)).toEqual([true, true, true]);
     expect(await repo.runs({ event: "workflow_dispatch" })).toHaveLength(6);
     expect(await mergeCalls(repo)).toEqual([]);
-    expect(JSON.stringify([await repo.runs(), await repo.list("/branches")])).not.toMatch(
-      /scratch/,
+    const deleted = (await bot.people.requests(repo.fullName)).filter(
+      ({ method }) => method === "DELETE",
     );
+    expect(deleted.map(({ status }) => status)).toEqual([204, 204, 204]);
+    const pushed = new Set((await repo.runs({ event: "push" })).map((run) => run.head_branch));
+    expect([...pushed]).toEqual(["main"]);
     expect((await repo.list("/commits")).map(({ commit }) => commit.message).join()).not.toMatch(
       /skip/,
     );
@@ -156,6 +159,17 @@ describe("gate mode", () => {
       expect(await runningJobs(repo)).toMatchObject([{ base: await repo.tip() }]),
     );
     expect(await isMerged(pr)).toBe(false);
+  });
+
+  test("says so when a fast-forward lands what the PR proposed a moment ago", async () => {
+    const repo = await project("mode: gate");
+    const [pr] = await queued(repo, 1);
+    beforeRequest(/PATCH .*heads\/main$/, () => pr.handle.push({ "api/0.go": "unreviewed" }));
+    await finishJobs(bot, repo);
+    expect([await repo.read("api/0.go"), await isMerged(pr)]).toEqual(["package api\n", false]);
+    expect(await pr.replies(0)).toEqual([
+      expect.stringMatching(/changed while it was being merged/),
+    ]);
   });
 
   test("uses the merge call where the rules forbid a push", async () => {

@@ -30,7 +30,7 @@ export class Stage {
       if (!(error instanceof GitHubError) && !this.#isCut)
         this.defects.push(`${key}: ${error.stack}`);
     });
-    globalThis.fetch = (url, options) => this.#carry(String(url), options);
+    globalThis.fetch = (url, options) => this.#carry(url, options);
     await this.#startApp();
   }
 

@@ -115,7 +115,7 @@ export class SimulatedStorage {
   }
 
   async #run(process, id, job) {
-    await undefined;
+    await Promise.resolve();
     let outcome;
     try {
       outcome = await currentQueue.run(job.name, process.workers.get(job.name), job.key);

@@ -15,10 +15,17 @@ const UNQUEUED: Blocker = {
   nextStep: "",
 };
 
-function findBypass({ thread, data, self, settings, now }: Context<Merge>): Bypass | undefined {
+function findBypass({
+  thread,
+  state,
+  data,
+  self,
+  settings,
+  now,
+}: Context<Merge>): Bypass | undefined {
   const { lastOpen } = data;
   const by = thread.merged?.by;
-  if (!lastOpen || !by || by === self) return undefined;
+  if (!lastOpen || !by || by === self || state.attempt?.isLanded) return undefined;
   const blockers = [
     ...(lastOpen.head === thread.head.sha && lastOpen.base === thread.base.ref ? [] : [UNDECIDED]),
     ...lastOpen.blockers.filter(({ kind }) => kind !== "lag"),

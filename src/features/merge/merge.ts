@@ -14,7 +14,7 @@ import {
 import type { Login } from "../../model/people.ts";
 import { HOUR, MAX_READ_LAG, MINUTE } from "../../model/time.ts";
 import { digest } from "../../text/digest.ts";
-import { link, series } from "../../text/markdown.ts";
+import { code, link, series } from "../../text/markdown.ts";
 import type { RerunSignal } from "../jobs/types.ts";
 import { TRUSTED } from "../wording.ts";
 import { recordBypass } from "./bypass.ts";
@@ -23,14 +23,20 @@ import { mergeBlockers, type Outdated, outdatedResults } from "./conditions.ts";
 import { type Mode, queueKey, settings } from "./settings.ts";
 import { type Attempt, MERGE, type Merge, type QueueSignal } from "./types.ts";
 
+const LANDED = "Bowsprit has merged this commit. GitHub has yet to close the PR.";
+
 /** A push or a new base branch starts afresh, outside any queue. */
 function currentAttempt({ state, thread, now }: Context<Merge>): Attempt {
-  const code = `${thread.head.sha} ${thread.revision.target}`;
-  if (state.attempt?.code !== code) {
+  const proposal = `${thread.head.sha} ${thread.revision.target}`;
+  if (state.attempt?.proposal !== proposal) {
     const isFresh = [thread.heads, thread.bases].some(
       (history) => now - (history.at(-1)?.at ?? 0) < MAX_READ_LAG,
     );
-    state.attempt = { code, tip: { sha: thread.base.tip, since: isFresh ? 0 : now }, requeues: 0 };
+    state.attempt = {
+      proposal,
+      tip: { sha: thread.base.tip, since: isFresh ? 0 : now },
+      requeues: 0,
+    };
     delete state.enrolment;
   }
   if (state.attempt.tip.sha !== thread.base.tip) {
@@ -39,10 +45,24 @@ function currentAttempt({ state, thread, now }: Context<Merge>): Attempt {
   return state.attempt;
 }
 
+/** A fast-forward lands the tested commit on the tested branch, whatever the PR has become. */
+function onLanded(
+  context: Context<Merge>,
+  { sha, base, announcement }: QueueSignal,
+): Actions<Merge> {
+  const { thread, state } = context;
+  const isSame = sha === thread.head.sha && base === thread.base.ref;
+  if (isSame) currentAttempt(context).isLanded = true;
+  delete state.enrolment;
+  if (isSame || thread.merged) return { reply: announcement };
+  const surprise = `This PR changed while it was being merged. Its earlier commit ${sha} has landed on ${code(base)}, and nothing else has.`;
+  return { reply: [announcement, surprise].filter(Boolean).join("\n\n") };
+}
+
 function onSignal(context: Context<Merge>, signal: QueueSignal): Actions<Merge> {
-  const { state, thread, now } = context;
+  if (signal.kind === "landed") return onLanded(context, signal);
+  const { state, now } = context;
   const attempt = currentAttempt(context);
-  if (signal.kind === "landed" && signal.sha === thread.head.sha) attempt.isLanded = true;
   if (!state.enrolment || signal.ticket !== state.tickets) {
     return { reply: signal.kind === "failed" ? undefined : signal.announcement };
   }
@@ -156,7 +176,7 @@ function rule(context: Context<Merge>): Wanted<Merge> {
   return {
     blockers,
     status,
-    notes: isPaused && status ? [status] : [],
+    notes: attempt.isLanded ? [LANDED] : isPaused && status ? [status] : [],
     wakeAt: isPaused ? refusal.retryAt : undefined,
     report: { rerun: isMuted ? undefined : rerunOf(context, attempt, outdated, all) },
   };

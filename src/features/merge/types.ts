@@ -44,7 +44,7 @@ export type Exit =
   /** It comes back after a pause. */
   | { kind: "refused"; reason: string };
 
-export type QueueSignal = { ticket: number; sha: string; announcement?: string } & (
+export type QueueSignal = { ticket: number; sha: string; base: string; announcement?: string } & (
   | Exit
   | { kind: "place"; note: string }
 );
@@ -56,7 +56,7 @@ export interface Bypass {
 
 /** What is known about one head on one base branch. */
 export interface Attempt {
-  code: string;
+  proposal: string;
   /** The base's tip, and the latest time at which it can have become that. */
   tip: { sha: string; since: number };
   isLanded?: boolean;
