@@ -1,4 +1,5 @@
 import { GATE_CHECK } from "../features/gate/gate.ts";
+import { activeMerging } from "../features/merge/settings.ts";
 import { type Candidate, MERGE, type Merge } from "../features/merge/types.ts";
 import type { Blocker } from "../model/feature.ts";
 import type { Pull, ThreadRef } from "../model/thread.ts";
@@ -10,14 +11,18 @@ export interface FinalRead {
   pull: Pull;
   blockers: Blocker[];
   isLagging: boolean;
-  /** False in shadow mode, and when the gate is off. */
-  mayAct: boolean;
+  /** Whether the gate has a say in GitHub's merge queue: by the merge mode, or as a required check. */
+  rulesGitHubQueue: boolean;
   /** Set only if it may merge now. */
   candidate: Candidate | undefined;
   /** The branch requires the gate check, which is not green on GitHub yet. */
   awaitsGateCheck: boolean;
   /** The App's own passing checks that the branch requires, and so wants on what lands too. */
   ownRequired: string[];
+}
+
+function isGate({ name }: { name: string }): boolean {
+  return name === GATE_CHECK;
 }
 
 /** Decides from a new read, with no caches and with all that waits in the inbox. */
@@ -36,17 +41,19 @@ export async function readFinally(
   // The gate check finishes only to turn green.
   const isGateGreen = [
     record.written.checks[`${pull.head.sha} ${GATE_CHECK}`]?.value,
-    read.ownChecks.findLast(({ name }) => name === GATE_CHECK),
+    read.ownChecks.findLast(isGate),
   ].some((check) => check?.isFinished);
   const ownRequired = checks
     .filter(({ state }) => state === "success" || state === "neutral")
     .map(({ name }) => name)
     .filter((name) => pull.requiredChecks.some((required) => required.name === name));
+  const isAsked =
+    activeMerging(config)?.mode === "github-queue" || pull.requiredChecks.some(isGate);
   return {
     pull,
     blockers,
     isLagging,
-    mayAct: !snapshot.isShadow && config.features.some(({ name }) => name === "gate"),
+    rulesGitHubQueue: isAsked && !snapshot.isShadow && checks.some(isGate),
     candidate: isLagging || blockers.length > 0 ? undefined : report?.candidate,
     awaitsGateCheck: ownRequired.includes(GATE_CHECK) && !isGateGreen,
     ownRequired,

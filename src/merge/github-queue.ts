@@ -49,7 +49,7 @@ async function removeIfBlocked(
 ): Promise<void> {
   const read = await queue.read(entry.number);
   if (read?.isLagging) return run.comeBackIn(SECOND);
-  if (!read?.mayAct || read.blockers.length === 0) return;
+  if (!read?.rulesGitHubQueue || read.blockers.length === 0) return;
   await dequeue(run.github(queue), entry.pullId).catch((error: unknown) => {
     if (!isRefusal(error)) throw error;
     // It may have left by itself. If not, the gate on its merge group still stops it.

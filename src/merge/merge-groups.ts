@@ -66,7 +66,7 @@ async function open(
   const { repo, branch } = queue;
   const reads = await readAll(run, queue, held);
   const own = reads?.at(-1);
-  if (!reads || !own?.mayAct) return undefined;
+  if (!reads || !own?.rulesGitHubQueue) return undefined;
   const wanted = reads.flatMap(({ candidate }) => candidate?.jobs ?? []);
   const jobs = [...new Map(wanted.map((job) => [job.name, job])).values()];
   const isBlocked = reads.some(({ blockers }) => blockers.length > 0);
@@ -144,7 +144,7 @@ async function lastLook(
   held: readonly QueueEntry[],
 ): Promise<Verdict | undefined> {
   const reads = await readAll(run, queue, held);
-  if (!reads?.every(({ mayAct }) => mayAct)) return undefined;
+  if (!reads?.every(({ rulesGitHubQueue }) => rulesGitHubQueue)) return undefined;
   const stopped = reads.filter(
     ({ pull, blockers }, index) => blockers.length > 0 || pull.head.sha !== held[index]?.head,
   );

@@ -64,9 +64,8 @@ describe("gate mode", () => {
     expect(deleted.map(({ status }) => status)).toEqual([204, 204, 204]);
     const pushed = new Set((await repo.runs({ event: "push" })).map((run) => run.head_branch));
     expect([...pushed]).toEqual(["main"]);
-    expect((await repo.list("/commits")).map(({ commit }) => commit.message).join()).not.toMatch(
-      /skip/,
-    );
+    const { message } = await repo.rest(`GET /git/commits/${await repo.tip()}`);
+    expect(message).toMatch(/^Merge pull request #3 /);
   });
 
   test("two that pass alone and fail together never both land", async () => {
@@ -319,6 +318,31 @@ describe("github-queue mode", () => {
     expect(await areMerged(prs)).toEqual([false, true]);
     expect(await prs[0].gate()).toMatch(/`unit`.* failed on the merge group/);
   });
+
+  test.each([
+    [["bowsprit/gate"], true],
+    [["ci"], false],
+  ])(
+    "with merging off and %j required, a blocked PR is dequeued: %s",
+    async (requiredChecks, isDequeued) => {
+      const repo = await bot.repo({ rules: [{ requiredChecks, mergeQueue: true }] });
+      const pr = await bot.open(repo);
+      await repo.setStatus(await pr.handle.head(), "ci", "success");
+      await pr.approveAndLgtm();
+      await bot.people.setFaults({ dropWebhooks: true });
+      await pr.act("bob", (it) => it.comment("/hold"));
+      await bot.people.setFaults({});
+      const ask = async (text) => repo.http.graphql(text, { id: (await pr.handle.get()).node_id });
+      await ask(
+        "mutation($id: ID!) { enqueuePullRequest(input: { pullRequestId: $id }) { clientMutationId } }",
+      );
+      await bot.settle();
+      const { node } = await ask(
+        "query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue merged } } }",
+      );
+      expect(node).toEqual({ isInMergeQueue: !isDequeued, merged: false });
+    },
+  );
 
   test("says so when the branch has no merge queue", async () => {
     const [pr] = await queued(await project("mode: github-queue"), 1);
