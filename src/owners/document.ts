@@ -45,6 +45,11 @@ export class OwnersDocument {
     this.root = { key: "the file", value: this.#load(), path: [] };
   }
 
+  /** The names and keys read so far, with anchors expanded. */
+  get entryCount(): number {
+    return this.#entries;
+  }
+
   /** The fields of a map. `example` shows the writer what one looks like. */
   fields({ key, value, path }: Field, example: string): Field[] {
     if (isEmpty(value)) return [];

@@ -15,11 +15,14 @@ export interface Verification {
   people: { login: string; line: number }[];
   /** The aliases that the file defines. */
   aliases: string[];
+  /** What it took to check, which the length of a file does not tell. */
+  work: { entries: number; filters: number };
 }
 
 interface Findings {
   names: Entry[];
   aliases?: string[];
+  filters?: number;
   warnings: { path: KeyPath; cause: string }[];
 }
 
@@ -46,6 +49,7 @@ export function verifyOwnersFile(path: string, text: string): Verification {
     warnings: byLine(warnings),
     people: byLine(people),
     aliases: findings.aliases ?? [],
+    work: { entries: document.entryCount, filters: findings.filters ?? 0 },
   };
 }
 
@@ -72,7 +76,8 @@ function checkOwners(document: OwnersDocument, path: string): Findings {
       ...field,
       cause: `${field.key} has no effect: every path needs an approver`,
     }));
-  return { names: rules.flatMap((rule) => PEOPLE_KEYS.flatMap((key) => rule[key])), warnings };
+  const names = rules.flatMap((rule) => PEOPLE_KEYS.flatMap((key) => rule[key]));
+  return { names, warnings, filters: rules.length - 1 };
 }
 
 function checkAliases(document: OwnersDocument): Findings {

@@ -4,7 +4,7 @@ import { verifyOwnersFile } from "../../src/owners/verify.ts";
 test("a good file lists its people by line", () => {
   const text =
     "reviewers:\n- @Ann\nemeritus_approvers: [gone]\ncomponent: x\nfilters:\n  a@b:\n    approvers:\n    - 007";
-  expect(verifyOwnersFile("OWNERS", text)).toEqual({
+  expect(verifyOwnersFile("OWNERS", text)).toMatchObject({
     problems: [],
     warnings: [],
     aliases: [],

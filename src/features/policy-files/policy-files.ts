@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { CONFIG_PATH } from "../../config/files.ts";
 import {
   type Blocker,
@@ -18,28 +17,15 @@ import { bullets, problemLine } from "../wording.ts";
 /** What the pull request's own copies of the config and of OWNERS files would do. */
 export interface ChangedPolicy {
   changedFiles: number;
+  /** The limit that the files pass together, such as `3,000 filters`. None is checked then. */
+  passedLimit?: string;
   problems: FileProblem[];
   warnings: FileProblem[];
   /** It changes only files that are broken on the base, and leaves none of them broken. */
   isRepair: boolean;
 }
 
-const settings = section({
-  maxFiles: z
-    .int()
-    .min(1)
-    .max(500)
-    .default(50)
-    .describe(
-      "The most such files that one PR may change. Past it none is checked, and the PR is blocked.",
-    ),
-});
-
-export type PolicyFiles = Parts<{
-  settings: z.infer<typeof settings>;
-  state: BlockerLabelState;
-  data: ChangedPolicy;
-}>;
+export type PolicyFiles = Parts<{ state: BlockerLabelState; data: ChangedPolicy }>;
 
 export const VERIFY_OWNERS = "verify-owners";
 
@@ -51,19 +37,15 @@ const INVALID_OWNERS: Label = {
   description: "A changed OWNERS file has a problem.",
 };
 
-function tooMany({
-  data,
-  thread,
-  settings: { maxFiles },
-}: Context<PolicyFiles>): Wanted<PolicyFiles> {
-  const reason = `It changes ${data.changedFiles} OWNERS and config files, and at most ${maxFiles} are checked.`;
-  const nextStep = "The author can split it, or a maintainer can raise `policyFiles.maxFiles`.";
+function tooMuch({ data, thread }: Context<PolicyFiles>): Wanted<PolicyFiles> {
+  const reason = `The OWNERS and config files that it changes hold over ${data.passedLimit} together, which is too much to check.`;
+  const nextStep = "The author can split it.";
   return {
     checks: [
       {
         name: CHECK_NAME,
         state: "failure",
-        title: "Too many files to check",
+        title: "Too much to check",
         summary: `${reason} ${nextStep}`,
       },
     ],
@@ -102,9 +84,9 @@ function findings({ data, repo, thread }: Context<PolicyFiles>): Wanted<PolicyFi
 }
 
 function rule(context: Context<PolicyFiles>): Wanted<PolicyFiles> {
-  const { problems, changedFiles } = context.data;
+  const { problems, passedLimit } = context.data;
   return {
-    ...(changedFiles > context.settings.maxFiles ? tooMany(context) : findings(context)),
+    ...(passedLimit ? tooMuch(context) : findings(context)),
     ...blockerLabel(
       context,
       INVALID_OWNERS,
@@ -117,7 +99,7 @@ export const policyFiles: Feature<PolicyFiles> = {
   name: "policyFiles",
   summary: "Checks the config and the OWNERS files that a pull request changes.",
   runsOn: "open pull requests",
-  settings,
+  settings: section({}),
   initialState: () => ({}),
   commands: [
     {

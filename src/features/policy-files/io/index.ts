@@ -4,7 +4,7 @@ import { isOwnersFile } from "../../../owners/paths.ts";
 import type { FeatureWithIo, LoadContext } from "../../../reconcile/feature-io.ts";
 import { type PolicyFiles, policyFiles } from "../policy-files.ts";
 import { findUnknownPeople } from "./people.ts";
-import { type FileVersion, verifyFiles } from "./verify.ts";
+import { type FileVersion, verifyWithinLimits } from "./verify.ts";
 
 function isBrokenOnBase({ config, thread, repo }: LoadContext<PolicyFiles>, path: string): boolean {
   const problems =
@@ -24,9 +24,9 @@ export const policyFilesWithIo: FeatureWithIo<PolicyFiles> = {
         : [],
     );
     const changedFiles = changed.length;
-    if (changedFiles > context.settings.maxFiles)
-      return { changedFiles, problems: [], warnings: [], isRepair: false };
-    const verified = await verifyFiles(context, changed);
+    const verified = await verifyWithinLimits(context, changed);
+    if ("passedLimit" in verified)
+      return { ...verified, changedFiles, problems: [], warnings: [], isRepair: false };
     const findings = [...verified.values(), await findUnknownPeople(context, verified)];
     const problems = findings.flatMap((found) => found.problems);
     const paths = changedPaths(diff);

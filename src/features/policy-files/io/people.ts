@@ -7,7 +7,7 @@ import { policyIndex } from "../../../reconcile/read/policy.ts";
 import type { FileProblem } from "../../../text/yaml.ts";
 import { upcoming } from "../../upcoming.ts";
 import { type PolicyFiles, VERIFY_OWNERS } from "../policy-files.ts";
-import { verifyFiles } from "./verify.ts";
+import { verifyEach } from "./verify.ts";
 
 /** Each one who is no collaborator costs a request. */
 const MAX_NEW_PEOPLE = 100;
@@ -26,14 +26,14 @@ async function findAdditions(
 ): Promise<Addition[]> {
   const { thread, runtime } = context;
   const { files } = thread.revision.diff;
-  const earlierPath = (path: string): string =>
-    files.find((file) => file.path === path)?.previousPath ?? path;
+  const renames = new Map(files.map(({ path, previousPath }) => [path, previousPath]));
+  const earlierPath = (path: string): string => renames.get(path) ?? path;
   const index = await policyIndex({ ...context, store: runtime.store }, thread.base);
   const paths = new Set([ALIASES_FILE, ...[...changed.keys()].map(earlierPath)]);
-  const base = await verifyFiles(
-    context,
-    [...index].filter(([path]) => paths.has(path)),
-  );
+  const base = new Map<string, Verification>();
+  const baseFiles = [...index].filter(([path]) => paths.has(path));
+  for await (const { path, verification } of verifyEach(context, baseFiles))
+    base.set(path, verification);
   const dropsAliases = files.some(
     (file) => file.path === ALIASES_FILE && file.status === "removed",
   );
