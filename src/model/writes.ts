@@ -98,3 +98,6 @@ export function closing(
     ? { kind: "close-issue", threadId, reason }
     : { kind: "close-pull", threadId };
 }
+
+/** GitHub's limit, for issues and pull requests alike. */
+export const MAX_TITLE_LENGTH = 256;

@@ -30,6 +30,20 @@ describe("label commands", () => {
     expect(await issue.labels()).not.toContain("kind/bug");
   });
 
+  test("a member's command creates a usual label, and neither a stranger's nor a slip creates any", async () => {
+    const repo = await bot.repo();
+    const issue = await bot.openIssue(repo, { by: "guest" });
+    const before = await repo.list("/labels");
+    expect(await issue.say("guest", "/kind bug")).toContain("no `kind/bug` yet. Organization");
+    expect(await issue.say("ann", "/kind bgu")).toMatch(/cannot add `kind\/bgu`.*`kind\/bug`/);
+    expect(await repo.list("/labels")).toEqual(before);
+    expect(await issue.say("ann", "/kind Bug flake\n/remove-kind flake\n/triage accepted")).toBe(
+      "👍",
+    );
+    expect(await issue.labels()).toEqual(["kind/bug", "triage/accepted"]);
+    expect(await issue.say("guest", "/remove-kind bug\n/kind bug")).toBe("👍");
+  });
+
   test("the config names the commands and their hints, and cannot hide a fixed one", async () => {
     const config = "labels: { prefixes: [platform, retitle] }";
     const issue = await bot.openIssue(await labelled(["platform/aws", "kind/bug"], { config }));
@@ -86,6 +100,21 @@ describe("label commands", () => {
     }
     expect(await pr.say("root", "/kind breaking\n/remove-do-not-merge legal")).not.toContain("👍");
     expect(await pr.labels()).toEqual(before);
+  });
+
+  test("only members give a PR merge priority or a merge method", async () => {
+    const config = "merge: { mode: direct, priority: [[priority/urgent]] }";
+    const pr = await bot.open(await labelled(["priority/urgent"], { config }), { by: "guest" });
+    const commands = "/priority urgent\n/label tide/merge-method-squash";
+    expect((await pr.say("guest", commands)).match(/Only organization members/g)).toHaveLength(2);
+    expect(await pr.labels()).toEqual(["needs-ok-to-test"]);
+    expect(await pr.say("ann", commands)).toBe("👍");
+    expect(await pr.say("guest", "/remove-priority urgent")).toContain("did not count");
+    expect(await pr.labels()).toEqual([
+      "needs-ok-to-test",
+      "priority/urgent",
+      "tide/merge-method-squash",
+    ]);
   });
 
   test("a label that GitHub will not create is told to whoever asked", async () => {
@@ -212,12 +241,20 @@ describe("checks on the PR", () => {
     );
   });
 
-  test("more OWNERS files than are checked block", async () => {
-    const repo = await bot.repo({ config: "policyFiles: { maxFiles: 1 }" });
-    const pr = await bot.open(repo, {
-      files: { "a/OWNERS": "approvers: [ann]", "b/OWNERS": "approvers: [ann]" },
-    });
-    expect(await pr.gate()).toContain("changes 2 OWNERS and config files, and at most 1");
+  test("hundreds of ordinary OWNERS files are checked, and a few that take too much work block", async () => {
+    const many = (count, text) =>
+      Object.fromEntries(Array.from({ length: count }, (_, index) => [`d${index}/OWNERS`, text]));
+    const repo = await bot.repo();
+    const ordinary = many(250, "approvers: [ann]\nfilters: { go$: { reviewers: [bob] } }");
+    const pr = await bot.open(repo, { files: { ...ordinary, "z/OWNERS": "aprovers: [ann]" } });
+    expect(await pr.gate()).toMatch(/z\/OWNERS:1.*did you mean "approvers"/);
+    await pr.push({ "z/OWNERS": "approvers: [ann]" });
+    await pr.approveAndLgtm();
+    expect(await pr.gate()).toBe("open");
+
+    const filters = Array.from({ length: 200 }, (_, index) => `f${index}: {}`);
+    const costly = await bot.open(repo, { files: many(16, `filters: { ${filters.join(", ")} }`) });
+    expect(await costly.gate()).toContain("hold over 3,000 filters together");
   });
 
   test("every commit needs its author's sign-off", async () => {

@@ -203,6 +203,8 @@ describe("state", () => {
     expect(await pr.say("ann", `/retitle ${"x".repeat(257)}`)).toContain("256 characters");
     await issue.say("ann", "/close");
     expect(await issue.say("ann", "/retitle Late")).toContain("`retitle.allowClosed`");
+    expect(await issue.say("ann", "/reopen\n/retitle Back")).toBe("👍");
+    expect(await issue.handle.get()).toMatchObject({ state: "open", title: "Back" });
   });
 
   test.each([

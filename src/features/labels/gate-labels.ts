@@ -2,6 +2,9 @@ import type { Context, FeatureKey, Parts, Shape } from "../../model/feature.ts";
 import { hasLabel } from "../../model/thread.ts";
 import { matchesWildcard } from "../../text/wildcard.ts";
 import { isGrantedLabel } from "../granted-labels.ts";
+import { methodLabel } from "../merge/candidate.ts";
+import { METHODS } from "../merge/settings.ts";
+import { MERGE } from "../merge/types.ts";
 import { needsLabels } from "../needs-labels/needs-labels.ts";
 import { RELEASE_NOTE_LABELS, releaseNotes } from "../release-notes/release-notes.ts";
 import { semver } from "../semver/semver.ts";
@@ -40,4 +43,12 @@ export function isMergeLabel(context: Settings, name: string): boolean {
     hasLabel({ labels }, name) ||
     forbidden.some((pattern) => matchesWildcard(pattern.toLowerCase(), name.toLowerCase()))
   );
+}
+
+export const METHOD_LABELS = METHODS.map(methodLabel);
+
+/** It opens no gate, but says how a PR is merged or lets it overtake others. */
+export function steersMerging(context: Settings, name: string): boolean {
+  const urgent = context.settingsOf(MERGE)?.priority.flat() ?? [];
+  return hasLabel({ labels: [...METHOD_LABELS, ...urgent] }, name);
 }

@@ -3,15 +3,15 @@ import { isInAnyTeam, type Login } from "../../model/people.ts";
 import { hasLabel, sameLabel } from "../../model/thread.ts";
 import { code, series } from "../../text/markdown.ts";
 import { TRUSTED } from "../wording.ts";
-import { isManagedLabel, isMergeLabel } from "./gate-labels.ts";
-import { type Labelling, labelsKey } from "./settings.ts";
+import { isManagedLabel, isMergeLabel, steersMerging } from "./gate-labels.ts";
+import { type AnyLabelling, labelsKey } from "./settings.ts";
 
 /** GitHub allows 100, and the gate's own must still fit. */
 const MAX_LABELS = 80;
 
 /** Why this person's command may not make this change. Every label command asks here. */
 export function whyNotLabel(
-  context: Context<Labelling>,
+  context: Context<AnyLabelling>,
   by: Login,
   { name, present }: LabelWish,
 ): string | undefined {
@@ -35,10 +35,13 @@ export function whyNotLabel(
       ? `Only ${series(allowed)} can change ${label}.`
       : `The config lets nobody change ${label}.`;
   }
-  if (isMergeLabel(context, name) && !hasLabel({ labels: openMergeLabels }, name)) {
+  const isOpen = hasLabel({ labels: openMergeLabels }, name);
+  if (isMergeLabel(context, name) && !isOpen) {
     return `Merging depends on ${label}, so it takes a change by hand, or an entry in \`labels.restricted\`.`;
   }
-  if (hasLabel({ labels: membersOnly }, name) && !context.people.isTrusted(by))
+  const needsTrust =
+    hasLabel({ labels: membersOnly }, name) || (steersMerging(context, name) && !isOpen);
+  if (needsTrust && !context.people.isTrusted(by))
     return `Only ${TRUSTED.toLowerCase()} can change ${label}.`;
   return undefined;
 }

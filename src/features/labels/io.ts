@@ -5,11 +5,11 @@ import type { FeatureWithIo, LoadContext } from "../../reconcile/feature-io.ts";
 import { lookUpTeams } from "../../reconcile/read/people.ts";
 import { upcoming } from "../upcoming.ts";
 import { labelCommands, labels, readings } from "./labels.ts";
-import type { Labelling, Labels, LabelsSettings } from "./settings.ts";
+import type { AnyLabelling, Labels, LabelsSettings } from "./settings.ts";
 
 /** Asks only about the teams of the restricted labels that these commands are about to change. */
 export function loadLabelTeams(
-  context: LoadContext<Labelling>,
+  context: LoadContext<AnyLabelling>,
   commands: readonly string[],
   labelsOf: (command: CommandLine) => readonly string[],
 ): Promise<TeamMembership[]> {

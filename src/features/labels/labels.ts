@@ -10,22 +10,25 @@ import {
 } from "../../model/feature.ts";
 import { hasLabel, sameLabel } from "../../model/thread.ts";
 import { code, series } from "../../text/markdown.ts";
+import { MERGE } from "../merge/types.ts";
+import { TRUSTED } from "../wording.ts";
+import { METHOD_LABELS } from "./gate-labels.ts";
 import { whyNotLabel } from "./guard.ts";
 import { type Labels, type LabelsSettings, labelsKey, settings } from "./settings.ts";
+import { USUAL_LABELS } from "./usual.ts";
 
 const MAX_NAMES = 20;
 
-function listed({
-  additional,
-  restricted,
-  membersOnly,
-  openMergeLabels,
-}: LabelsSettings): string[] {
+/** What `/label` takes. */
+function listed(context: Context<Labels>): string[] {
+  const { additional, restricted, membersOnly, openMergeLabels } = context.settings;
+  const isMerging = (context.settingsOf(MERGE)?.mode ?? "off") !== "off";
   return [
     ...additional,
     ...restricted.map(({ label }) => label),
     ...membersOnly,
     ...openMergeLabels,
+    ...(isMerging && context.thread.kind === "pull" ? METHOD_LABELS : []),
   ];
 }
 
@@ -45,33 +48,42 @@ export function readings(command: CommandLine): { whole: string; each: string[] 
   };
 }
 
-/** Labels with a prefix must exist, so that a slip creates none. Those in the config are created. */
-function available({ settings: config, repoLabels }: Context<Labels>): string[] {
-  const hasPrefix = (name: string): boolean =>
-    config.prefixes.some((prefix) => name.toLowerCase().startsWith(`${prefix}/`));
-  const labels = listed(config);
-  const existing = repoLabels.filter((name) => hasPrefix(name) || hasLabel({ labels }, name));
-  return [
-    ...existing,
-    ...labels.filter((name) => !hasPrefix(name) && !hasLabel({ labels: existing }, name)),
-  ];
+function hasPrefix({ prefixes }: LabelsSettings, name: string): boolean {
+  return prefixes.some((prefix) => name.toLowerCase().startsWith(`${prefix}/`));
 }
 
-function choices(context: Context<Labels>, command: CommandLine): string {
+/** What a command may name, in the repository's spelling first. The rest is created when used. */
+function available(context: Context<Labels>): string[] {
+  const labels = listed(context);
+  // An earlier command of this run may have added one that is still to be created.
+  const existing = [...context.repoLabels, ...context.thread.labels].filter(
+    (name) => hasPrefix(context.settings, name) || hasLabel({ labels }, name),
+  );
+  return [...existing, ...labels.filter((name) => !hasLabel({ labels: existing }, name))];
+}
+
+function usual({ settings: config }: Context<Labels>): string[] {
+  return USUAL_LABELS.filter((name) => hasPrefix(config, name));
+}
+
+function choices(context: Context<Labels>, command: Invocation): string {
   const prefix = prefixOf(command);
-  const names = prefix
-    ? available(context).filter((name) => name.toLowerCase().startsWith(prefix))
-    : available(context).filter((name) => hasLabel({ labels: listed(context.settings) }, name));
+  const fits = (name: string): boolean =>
+    prefix ? name.toLowerCase().startsWith(prefix) : hasLabel({ labels: listed(context) }, name);
+  const own = available(context).filter(fits);
+  const isOffered = own.length === 0 && context.people.isTrusted(command.by);
+  const names = isOffered ? usual(context).filter(fits) : own;
   if (names.length > 0)
     return `Choose from ${series([...new Set(names)].sort().map(code), "or", 30)}.`;
   return prefix
-    ? `This repository has no ${code(`${prefix}*`)} labels.`
+    ? `This repository has no ${code(`${prefix}*`)} labels. Someone with write access can create them.`
     : "`labels.additional` in the config lists none.";
 }
 
 function run(context: Context<Labels>, command: Invocation): Outcome<Labels> {
   const present = !command.name.startsWith("remove-");
-  const known = available(context);
+  const ready = available(context);
+  const known = [...ready, ...usual(context)];
   const spelled = (name: string): string | undefined =>
     known.find((label) => sameLabel(label, name));
   const { whole, each } = readings(command);
@@ -85,8 +97,13 @@ function run(context: Context<Labels>, command: Invocation): Outcome<Labels> {
     const wish = { name: spelled(name) ?? name, color: "ededed", description: "", present };
     const reason = whyNotLabel(context, command.by, wish);
     if (reason) problems.push(reason);
-    else if (spelled(name)) labels.push(wish);
-    else unknown.push(code(name));
+    else if (!spelled(name)) unknown.push(code(name));
+    else if (!present || ready.includes(wish.name) || context.people.isTrusted(command.by))
+      labels.push(wish);
+    else
+      problems.push(
+        `This repository has no ${code(wish.name)} yet. ${TRUSTED} can create it with this command.`,
+      );
   }
   if (unknown.length > 0)
     problems.push(
@@ -97,13 +114,14 @@ function run(context: Context<Labels>, command: Invocation): Outcome<Labels> {
 }
 
 export function labelCommands({ prefixes }: LabelsSettings): Command<Labels>[] {
-  const who = "Anyone, except for the labels in `labels.membersOnly` and `labels.restricted`";
+  const who =
+    "Anyone, except for labels that steer merging, or are in `labels.membersOnly` or `labels.restricted`";
   return [
     {
       names: prefixes.flatMap((prefix) => [prefix, `remove-${prefix}`]),
       usage: [...prefixes.map((prefix) => `/${prefix} NAME ...`), "/remove-PREFIX NAME ..."],
       description:
-        "Adds or removes labels such as `kind/NAME` that the repository has. `labels.prefixes` sets these commands.",
+        "Adds or removes labels such as `kind/NAME` that the repository has. A member also gets Prow's usual ones, which are created. `labels.prefixes` sets these commands.",
       who,
       run,
     },

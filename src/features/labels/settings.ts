@@ -19,7 +19,7 @@ export const settings = section({
   prefixes: z
     .array(prefix)
     .default(["area", "committee", "kind", "language", "priority", "sig", "triage", "wg"])
-    .describe("Each is a command: `/kind bug` adds `kind/bug`, if the repository has that label."),
+    .describe("Each is a command: `/kind bug` adds the label `kind/bug`."),
   additional: z
     .array(labelName)
     .default([])
@@ -35,13 +35,15 @@ export const settings = section({
   openMergeLabels: z
     .array(labelName)
     .default([])
-    .describe("Labels that anyone may set although merging requires or forbids them."),
+    .describe("Labels that anyone may set although they decide whether, when or how a PR merges."),
 });
 
 export type LabelsSettings = z.infer<typeof settings>;
 
 /** What every feature with label commands loads: the teams that matter to those about to run. */
 export type Labelling = Parts<{ thread: Thread; data: TeamMembership[] }>;
+
+export type AnyLabelling = Omit<Labelling, "state"> & { state: unknown };
 
 export type Labels = Omit<Labelling, "settings"> & { settings: LabelsSettings };
 

@@ -10,8 +10,8 @@ import { section } from "../../model/settings.ts";
 import { hasLabel } from "../../model/thread.ts";
 import { closing, type Label } from "../../model/writes.ts";
 import { whyNotLabel } from "../labels/guard.ts";
-import type { Labelling } from "../labels/settings.ts";
 import { AUTHOR_OR_TRUSTED, isAuthorOrTrusted, onlyAuthorOrTrusted } from "../participants.ts";
+import { LIFECYCLE, type Lifecycle } from "./reopening.ts";
 
 export const STAGES: readonly Label[] = [
   { name: "lifecycle/active", color: "8fc951", description: "Someone is working on this." },
@@ -26,7 +26,7 @@ export const STAGES: readonly Label[] = [
 
 export const LIFECYCLE_COMMANDS = ["lifecycle", "remove-lifecycle"];
 
-function closeOrReopen(context: Context<Labelling>, command: Invocation): Outcome<Labelling> {
+function closeOrReopen(context: Context<Lifecycle>, command: Invocation): Outcome<Lifecycle> {
   const { thread } = context;
   if (!isAuthorOrTrusted(context, command.by))
     return refuse(onlyAuthorOrTrusted(`${command.name} it`));
@@ -38,13 +38,14 @@ function closeOrReopen(context: Context<Labelling>, command: Invocation): Outcom
     command.name === "close"
       ? closing(thread, reason)
       : { kind: `reopen-${thread.kind}` as const, threadId: thread.nodeId };
+  context.state.reopenedAt = command.name === "reopen" ? context.now : undefined;
   return { kind: "done", writes: [write] };
 }
 
 function setStage(
-  context: Context<Labelling>,
+  context: Context<Lifecycle>,
   { name, words, by }: Invocation,
-): Outcome<Labelling> {
+): Outcome<Lifecycle> {
   const { thread } = context;
   const word = words[0]?.toLowerCase().replace(/^lifecycle\//, "");
   const stage = STAGES.find((label) => label.name === `lifecycle/${word}`);
@@ -66,11 +67,12 @@ function setStage(
   return reason ? refuse(reason) : { kind: "done", labels };
 }
 
-export const lifecycle: Feature<Labelling> = {
-  name: "lifecycle",
+export const lifecycle: Feature<Lifecycle> = {
+  ...LIFECYCLE,
   summary: "Closes, reopens and sets the `lifecycle/*` stage.",
   runsOn: "issues and pull requests",
   settings: section({}),
+  initialState: () => ({}),
   commands: [
     {
       names: ["close", "reopen"],

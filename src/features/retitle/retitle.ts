@@ -9,7 +9,9 @@ import {
 } from "../../model/feature.ts";
 import { section } from "../../model/settings.ts";
 import type { Thread } from "../../model/thread.ts";
-import { editing } from "../../model/writes.ts";
+import { editing, MAX_TITLE_LENGTH } from "../../model/writes.ts";
+import { withoutClosing } from "../../text/closing-keywords.ts";
+import { expectedState } from "../lifecycle/reopening.ts";
 import { AUTHOR_OR_TRUSTED, isAuthorOrTrusted, onlyAuthorOrTrusted } from "../participants.ts";
 
 const settings = section({
@@ -18,19 +20,15 @@ const settings = section({
 
 type Retitle = Parts<{ thread: Thread; settings: z.infer<typeof settings> }>;
 
-const MAX_TITLE_LENGTH = 256;
-const CLOSES_AN_ISSUE =
-  /\b(close[sd]?|fix(e[sd])?|resolve[sd]?):?\s+(([\w.-]+\/[\w.-]+)?#|gh-|https?:\S+\/issues\/)\d/i;
-
 function run(context: Context<Retitle>, { by, rest: title }: Invocation): Outcome<Retitle> {
   const { thread } = context;
   if (!isAuthorOrTrusted(context, by)) return refuse(onlyAuthorOrTrusted("change the title"));
-  if (thread.state !== "open" && !context.settings.allowClosed)
+  if (expectedState(context) !== "open" && !context.settings.allowClosed)
     return refuse(`It is ${thread.state}, and \`retitle.allowClosed\` is off.`);
   if (title === "") return refuse("Put the new title on the same line.");
   if (Array.from(title).length > MAX_TITLE_LENGTH)
     return refuse(`A title can hold ${MAX_TITLE_LENGTH} characters.`);
-  if (thread.kind === "pull" && CLOSES_AN_ISSUE.test(title)) {
+  if (thread.kind === "pull" && withoutClosing(title) !== title) {
     return refuse(
       "A title goes into the merge commit, where those words would close an issue. Put them in the description.",
     );
