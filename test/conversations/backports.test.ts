@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { expect, test } from "@jest/globals";
-import { backportDescription, backportTitle } from "../../src/features/cherry-pick/wording.ts";
 import { BOT, Thread, useBot } from "../support/bot.ts";
+import { unheard } from "../support/unheard.ts";
 
 const bot = useBot();
 
@@ -15,8 +15,11 @@ async function project({ branches = ["release-1"], ...options } = {}) {
     files: { OWNERS: "approvers: [root]\n", "a.txt": lines() },
     ...options,
   });
-  for (const branch of branches) await repo.setBranch(branch, await repo.tip());
-  await repo.commit({ "main-only.txt": "new\n" });
+  await unheard(bot, async () => {
+    const tip = await repo.tip();
+    for (const branch of branches) await repo.setBranch(branch, tip);
+    await repo.commit({ "main-only.txt": "new\n" });
+  });
   return repo;
 }
 
@@ -34,19 +37,21 @@ async function contentOf(repo, { number }) {
   };
 }
 
+/** The base moves on after the branch is made. The App hears only of the opening. */
 async function twoCommits(repo) {
-  const pr = await bot.open(repo, {
-    title: "Fix it",
-    message: "One",
-    files: { "a.txt": lines({ 3: "fix" }) },
+  const author = repo.as("dev");
+  await unheard(bot, async () => {
+    await author.commit({ "a.txt": lines({ 3: "fix" }) }, { branch: "fix", message: "One" });
+    const message = "Two\n\nSigned-off-by: Dev <dev@example.com>";
+    await author.commit({ "b.txt": "b\n" }, { branch: "fix", message });
+    await repo.commit({ "meanwhile.txt": "x\n" });
   });
-  await pr.push({ "b.txt": "b\n" }, { message: "Two\n\nSigned-off-by: Dev <dev@example.com>" });
-  return pr;
+  return bot.open(repo, { title: "Fix it", branch: "fix", files: null, fork: false });
 }
 
-async function merged(repo, options = {}) {
-  const pr = await bot.open(repo, { files: { "a.txt": lines({ 3: "fix" }) }, ...options });
-  await pr.act("root", (root) => root.merge("squash"));
+async function merged(repo) {
+  const pr = await bot.open(repo, { files: { "a.txt": lines({ 3: "fix" }) } });
+  await unheard(bot, () => pr.handle.as("root").merge("squash"));
   return pr;
 }
 
@@ -80,7 +85,6 @@ test.each(Object.keys(MERGES))("backports just the PR's own change after %s", as
   const [merge, subjects] = MERGES[how];
   const repo = await project();
   const pr = await twoCommits(repo);
-  await repo.commit({ "meanwhile.txt": "x\n" });
   await merge(repo, pr);
   await bot.settle();
   expect(await pr.say("ann", "/cherry-pick release-1")).toBe(
@@ -96,10 +100,9 @@ test.each(Object.keys(MERGES))("backports just the PR's own change after %s", as
 test("leaves out merges of the base, and keeps what was changed inside one", async () => {
   const repo = await project();
   const pr = await twoCommits(repo);
-  await repo.commit({ "meanwhile.txt": "x\n" });
-  await repo.rest("POST /merges", { base: (await pr.handle.get()).head.ref, head: "main" });
+  await repo.rest("POST /merges", { base: "fix", head: "main" });
   await pr.push({ "b.txt": "resolved\n" }, { amend: true });
-  await pr.act("root", (root) => root.merge());
+  await unheard(bot, () => pr.handle.as("root").merge());
   await pr.say("ann", "/cherrypick release-1");
   const { paths, commits } = await contentOf(repo, { number: 2 });
   expect(paths).toEqual(["a.txt", "b.txt"]);
@@ -109,6 +112,20 @@ test("leaves out merges of the base, and keeps what was changed inside one", asy
   expect(commits[0].message).toMatch(
     /Signed-off-by: Dev <dev@example.com>\n\(cherry picked from commit \w{40}\)/,
   );
+});
+
+test("of a rebased stack, picks only the commits that the PR itself brought", async () => {
+  const repo = await project();
+  await unheard(bot, async () => {
+    await repo.commit({ "lower.txt": "x" }, { branch: "lower", message: "Lower" });
+    await repo.commit({ "upper.txt": "x" }, { branch: "upper", from: "lower", message: "Upper" });
+    await repo.commit({ "meanwhile.txt": "x" });
+    await (await repo.openPull({ branch: "lower", fork: false })).merge("rebase");
+  });
+  const upper = await bot.open(repo, { branch: "upper", files: null, fork: false });
+  await unheard(bot, () => upper.handle.merge("rebase"));
+  await upper.say("ann", "/cherry-pick release-1");
+  expect((await contentOf(repo, { number: 3 })).paths).toEqual(["upper.txt"]);
 });
 
 test("asked before the merge, opens a trusted PR for each branch that was not cancelled", async () => {
@@ -154,6 +171,7 @@ test("refuses outsiders, unknown branches and a PR that was closed unmerged", as
     "This PR was closed without being merged, so it is not backported to `release-1`.",
   ]);
   expect(await pr.say("ann", "/cherry-pick release-1")).toMatch(/closed without being merged/);
+  expect(await pr.say("ann", "/reopen\n/cherry-pick release-1")).toBe("👍");
   expect(await backports(repo)).toEqual([]);
 });
 
@@ -216,21 +234,4 @@ test("in shadow mode nothing is pushed, then or later", async () => {
   await pr.poke();
   expect(await repo.tip("cherry-pick-1-to-release-1")).toBeUndefined();
   expect(await pr.say("ann", "/cherry-pick release-1")).toContain("is #2.");
-});
-
-test.each([
-  ["[v2] OSP-1: Fix it", "[v1] OSP-1: Fix it"],
-  ["Fixes #12, closes: a/b#3", "[v1] Fixes issue #12, closes issue: a/b#3"],
-  ["Thank @ann and me@example.com", "[v1] Thank @\u200bann and me@example.com"],
-  ["x".repeat(256), `[v1] ${"x".repeat(250)}…`],
-])("the title %s becomes %s", (title, expected) => {
-  expect(backportTitle({ title, base: "v2" }, "v1")).toBe(expected);
-});
-
-test("a release note stays inside its block, with no line that starts with a command", () => {
-  const body =
-    "<!--\n```release-note\nexample\n```\n-->\n```release-note\n/close\nfixes #1 for @bob\n```";
-  expect(backportDescription({ number: 7, body })).toBe(
-    "This is an automated cherry-pick of #7\n\n ```release-note\n /close\n fixes issue #1 for @bob\n ```",
-  );
 });

@@ -7,6 +7,7 @@ import { STALE_QUEUE } from "../../src/features/stale/io/index.ts";
 import { DAY, MINUTE } from "../../src/model/time.ts";
 import { Thread, useBot } from "../support/bot.ts";
 import { staleness, sweepAfter } from "../support/stale.ts";
+import { unheard } from "../support/unheard.ts";
 
 const bot = useBot();
 
@@ -17,17 +18,19 @@ const config = (more = "", top = "enabled: true") =>
 const reconfigure = (repo, text) => repo.commit({ ".github/bowsprit.yml": text });
 const all = (...threads) => Promise.all(threads.map(staleness));
 
-async function unheard(action) {
-  await bot.people.setFaults({ dropWebhooks: true });
-  const result = await action();
-  await bot.settle();
-  await bot.people.setFaults({});
-  return result;
-}
+const openIssues = (repo, count) =>
+  unheard(bot, async () => {
+    const issues = [];
+    while (issues.length < count) issues.push(await bot.openIssue(repo));
+    return issues;
+  });
 
 test("warns and then closes, each kind by its own days, and not one day early after downtime", async () => {
-  const repo = await bot.repo({ config: config() });
-  const [issue, pr] = [await bot.openIssue(repo), await bot.open(repo)];
+  const repo = await bot.repo({ files: {}, config: config() });
+  const [issue, pr] = await unheard(bot, async () => [
+    await bot.openIssue(repo),
+    await bot.open(repo),
+  ]);
   await sweepAfter(bot, repo, 19);
   expect(await all(issue, pr)).toEqual(["open 0", "open 0"]);
   await sweepAfter(bot, repo, 400);
@@ -47,7 +50,7 @@ test("warns and then closes, each kind by its own days, and not one day early af
 });
 
 test("a person's activity resets the clock without any webhook, and bots' neither resets nor hides it", async () => {
-  const repo = await bot.repo({ config: config("", "enabled: true, bots: [Cy]") });
+  const repo = await bot.repo({ files: {}, config: config("", "enabled: true, bots: [Cy]") });
   const acts = [
     (pull) => pull.as("eve").comment("Any news?"),
     (pull) => pull.push({ "old.txt": "x" }, { date: "2020-01-01T00:00:00Z" }),
@@ -57,7 +60,7 @@ test("a person's activity resets the clock without any webhook, and bots' neithe
     (pull) => pull.as("cy").comment("Beep"),
     (pull) => pull.as("helper[bot]").push({ "bump.txt": "x" }),
   ];
-  const pulls = await unheard(async () => {
+  const pulls = await unheard(bot, async () => {
     const opened = [];
     for (const _ of acts) opened.push(await repo.as("dev").openPull({ files: { a: "a" } }));
     bot.advance(15 * DAY);
@@ -69,16 +72,19 @@ test("a person's activity resets the clock without any webhook, and bots' neithe
   });
   await sweepAfter(bot, repo, 5);
   expect(await all(...pulls)).toEqual([...Array(5).fill("open 0"), MARKED, MARKED]);
+  await unheard(bot, () => Promise.all(pulls.slice(2).map(({ handle }) => handle.close())));
   await sweepAfter(bot, repo, 15);
-  expect(await all(...pulls.slice(0, 5))).toEqual(Array(5).fill(MARKED));
+  expect(await all(pulls[0], pulls[1])).toEqual([MARKED, MARKED]);
 
-  await unheard(() => pulls[1].handle.push({ "older.txt": "x" }, { date: "2019-01-01T00:00:00Z" }));
+  await unheard(bot, () =>
+    pulls[1].handle.push({ "older.txt": "x" }, { date: "2019-01-01T00:00:00Z" }),
+  );
   await sweepAfter(bot, repo, 6);
   expect(await all(pulls[0], pulls[1])).toEqual([`closed ${LABEL} 1`, "open 1"]);
 });
 
 test("a comment takes the label off at once, and a new period needs a new warning", async () => {
-  const repo = await bot.repo({ config: config() });
+  const repo = await bot.repo({ files: {}, config: config() });
   const issue = await bot.openIssue(repo);
   await sweepAfter(bot, repo, 30);
   await issue.say("helper[bot]", "Beep");
@@ -93,12 +99,8 @@ test("a comment takes the label off at once, and a new period needs a new warnin
 });
 
 test("a label by hand, a deleted warning or a shortened period closes nothing early", async () => {
-  const repo = await bot.repo({ config: config() });
-  const [labelled, deleted, promised] = [
-    await bot.openIssue(repo),
-    await bot.openIssue(repo),
-    await bot.openIssue(repo),
-  ];
+  const repo = await bot.repo({ files: {}, config: config() });
+  const [labelled, deleted, promised] = await openIssues(repo, 3);
   await labelled.act("root", (root) => root.addLabels(LABEL));
   await sweepAfter(bot, repo, 20);
   expect(await staleness(labelled)).toBe(`open ${LABEL} 0`);
@@ -115,24 +117,25 @@ test("exempt ones are not marked, and one that becomes exempt loses the label", 
     config: config('exemptLabels: [Epic], exemptAssignees: ["*"], exemptMilestones: [2027]'),
   });
   await repo.rest("POST /milestones", { title: "2027" });
-  const issues = [];
-  for (let count = 0; count < 5; count++) issues.push(await bot.openIssue(repo));
-  const draft = await bot.open(repo, { draft: true });
-  await issues[0].handle.addLabels("epic");
-  await issues[1].handle.addLabels("lifecycle/frozen");
-  await repo.rest("POST /issues/3/assignees", { assignees: ["ann"] });
-  await repo.rest("PATCH /issues/4", { milestone: 1 });
+  const issues = await openIssues(repo, 5);
+  const draft = await unheard(bot, async () => {
+    await issues[0].handle.addLabels("epic");
+    await issues[1].handle.addLabels("lifecycle/frozen");
+    await repo.rest("POST /issues/3/assignees", { assignees: ["ann"] });
+    await repo.rest("PATCH /issues/4", { milestone: 1 });
+    return bot.open(repo, { draft: true });
+  });
   await sweepAfter(bot, repo, 31);
   expect(await all(draft, ...issues)).toEqual([...Array(5).fill("open 0"), MARKED]);
-  await unheard(() => issues[4].handle.as("helper[bot]").addLabels("epic"));
+  await unheard(bot, () => issues[4].handle.as("helper[bot]").addLabels("epic"));
   await sweepAfter(bot, repo, 31);
   expect(await staleness(issues[4])).toBe("open 1");
 });
 
 test("off, in shadow, with a broken config or under Prow, a sweep writes nothing", async () => {
   for (const text of ["{}", `shadow: true\n${config()}`, `${config()}\nnonsense: 1`, config()]) {
-    const repo = await bot.repo({ config: text });
-    await unheard(async () => {
+    const repo = await bot.repo({ files: {}, config: text });
+    await unheard(bot, async () => {
       const pull = await repo.openPull({ files: { a: "a" } });
       if (text === config()) await repo.setStatus(await pull.head(), "tide", "pending");
     });
@@ -142,8 +145,8 @@ test("off, in shadow, with a broken config or under Prow, a sweep writes nothing
 });
 
 test("the schedule finds a repository that never sent a webhook, through its organization's config", async () => {
-  const quiet = await unheard(() => bot.repo({ name: "quiet/widgets" }));
-  const issue = await unheard(() => bot.openIssue(quiet));
+  const quiet = await unheard(bot, () => bot.repo({ name: "quiet/widgets" }));
+  const issue = await unheard(bot, () => bot.openIssue(quiet));
   await bot.repo({ name: "quiet/.github", config: config() });
   bot.advance(30 * DAY);
   await bot.runtime.queue(STALE_QUEUE).wake("all");
@@ -152,8 +155,8 @@ test("the schedule finds a repository that never sent a webhook, through its org
 });
 
 test("spreads its comments, and pays one request for a hundred issues", async () => {
-  const repo = await bot.repo({ config: `shadow: false\n${config()}` });
-  await unheard(async () => {
+  const repo = await bot.repo({ files: {}, config: `shadow: false\n${config()}` });
+  await unheard(bot, async () => {
     const issues = await Promise.all(
       Array.from({ length: 101 }, () => repo.openIssue({ title: "Old" })),
     );
@@ -175,7 +178,7 @@ test("spreads its comments, and pays one request for a hundred issues", async ()
 });
 
 test("bowsprit stale previews a repository where it is off", async () => {
-  const repo = await bot.repo({ config: config("", "enabled: false") });
+  const repo = await bot.repo({ files: {}, config: config("", "enabled: false") });
   bot.advance(-45 * DAY - bot.now() + Date.now());
   const issue = await bot.openIssue(repo, { title: "Old \u001b[2J news" });
   bot.advance(45 * DAY);

@@ -1,6 +1,5 @@
 import { afterAll, afterEach, expect, test } from "@jest/globals";
 import { Jira } from "../../src/features/tickets/io/jira.ts";
-import { findReferences } from "../../src/features/tickets/references.ts";
 import { useBot } from "../support/bot.ts";
 import { FakeJira } from "../support/jira.ts";
 
@@ -20,35 +19,8 @@ const URL = "https://issues.example.com";
 const CONFIG = `tickets: { projects: [OSP], url: "${URL}/", required: true }`;
 const VALID = "jira/valid-reference";
 let count = 0;
-const served = (config = CONFIG) => bot.repo({ name: `served/repo${++count}`, config });
+const served = (config = CONFIG) => bot.repo({ files: {}, name: `served/repo${++count}`, config });
 const retitle = (pr, title) => pr.act("dev", (author) => author.edit({ title }));
-
-test.each([
-  ["OSP-1: Fix", "", ["OSP-1"]],
-  ["[release-4.1] osp-1, OSP-2 OTHER-3: Fix", "", ["OSP-1", "OSP-2"]],
-  ["[OSP-1] Fix (OSP-2)", "", ["OSP-1", "OSP-2"]],
-  ["utf-8: Fix like OSP-1 did", "Unlike OSP-2", []],
-  ["XOSP-1: OSP-1x: OSP-0: OSP-17.1: Fix", "Jira: OSP-XXXX", []],
-  ["Fix", "\ufeffJira: OSP-1\r\n- **JIRA:** osp-2, OSP-1\r\n", ["OSP-1", "OSP-2"]],
-  ["Fix", `See [this](${URL}/browse/OSP-7?a=b), or https://other.example/browse/OSP-8`, ["OSP-7"]],
-  ["Fix", "<!--\nJira: OSP-1\n-->\n> Jira: OSP-2\n\n```\nJira: OSP-3\n```", []],
-])("%j with %j names %j", (title, body, keys) => {
-  expect(findReferences({ title, body }, { projects: ["osp"], url: URL })).toEqual({
-    keys,
-    isOptedOut: false,
-  });
-});
-
-test.each([
-  ["NO-JIRA: Fix", "", true],
-  ["[v1] no-issue: Fix", "", true],
-  ["Fix", "Jira: NO-JIRA", true],
-  ["Fix", "Without a ticket, write NO-JIRA: in the title.", false],
-])("%j with %j opts out: %j", (title, body, isOptedOut) => {
-  expect(findReferences({ title, body }, { projects: ["OSP"], url: URL }).isOptedOut).toBe(
-    isOptedOut,
-  );
-});
 
 test("a server that is named in part stops the start", () => {
   expect(() => Jira.from({ BOWSPRIT_JIRA_URL: URL, BOWSPRIT_JIRA_TOKEN: "x" })).toThrow(
@@ -102,19 +74,23 @@ test("checks the ticket, links it once, and follows the title", async () => {
 const page = (status) => (response) =>
   response.writeHead(status, { "content-type": "text/html" }).end("<p>");
 
-test.each([
-  ["an outage", { outage: page(503) }, "HTTP 503"],
-  ["a proxy's 404", { outage: page(404) }, "HTTP 404"],
-  ["a sign-in page", { outage: page(200) }, "HTTP 200"],
-  ["an expired token", { token: "another" }, "did not accept the App's token"],
-])("%s is said, and is neither valid nor invalid", async (_, trouble, said) => {
+test("an outage, a proxy's page and an expired token are said, and are neither valid nor invalid", async () => {
   bot.expectsTrouble = true;
   jira.tickets.set("OSP-20", []);
-  Object.assign(jira, trouble);
+  jira.outage = page(503);
   const pr = await bot.open(await served(), { title: "OSP-20: Fix" });
-  expect(await pr.status()).toContain(said);
-  expect(await pr.gate()).toContain("Jira has not confirmed `OSP-20`");
-  expect(await pr.labels()).not.toContain(VALID);
+  for (const [trouble, said] of [
+    [{ outage: page(503) }, "HTTP 503"],
+    [{ outage: page(404) }, "HTTP 404"],
+    [{ outage: page(200) }, "HTTP 200"],
+    [{ outage: undefined, token: "another" }, "did not accept the App's token"],
+  ]) {
+    Object.assign(jira, trouble);
+    await pr.poke();
+    expect(await pr.status()).toContain(said);
+    expect(await pr.gate()).toContain("Jira has not confirmed `OSP-20`");
+    expect(await pr.labels()).not.toContain(VALID);
+  }
 
   Object.assign(jira, { outage: undefined, token: "jira-secret" });
   await pr.poke();

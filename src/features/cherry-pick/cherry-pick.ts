@@ -12,6 +12,7 @@ import {
 } from "../../model/feature.ts";
 import { section } from "../../model/settings.ts";
 import { code, series } from "../../text/markdown.ts";
+import { expectedState } from "../lifecycle/reopening.ts";
 import { TRUSTED } from "../wording.ts";
 import type { CherryPick, CherryPickState, Order } from "./types.ts";
 import { resultReply } from "./wording.ts";
@@ -26,6 +27,10 @@ export function branchWords({ words }: CommandLine): string[] {
   return words
     .map((word) => word.replace(/^`(.+)`$/, "$1"))
     .filter((word) => !/^(and|cancel)$/i.test(word));
+}
+
+export function isWithdrawal(command: CommandLine): boolean {
+  return isCancel(command) || command.words.at(-1)?.toLowerCase() === "cancel";
 }
 
 function note(
@@ -48,7 +53,7 @@ function branchList(orders: readonly Order[]): string {
 
 function order(context: Context<CherryPick>, command: Invocation): Outcome<CherryPick> {
   const { thread, state, data: branches } = context;
-  if (thread.state === "closed") {
+  if (expectedState(context) === "closed") {
     return refuse("This PR was closed without being merged, so there is nothing to backport.");
   }
   const words = branchWords(command);
@@ -93,11 +98,11 @@ function run(context: Context<CherryPick>, command: Invocation): Outcome<CherryP
   if (!context.people.isTrusted(command.by)) {
     return refuse(`Only ${TRUSTED.toLowerCase()} can ask for a backport or cancel one.`);
   }
-  const endsInCancel = command.words.at(-1)?.toLowerCase() === "cancel";
-  return (isCancel(command) || endsInCancel ? cancel : order)(context, command);
+  return (isWithdrawal(command) ? cancel : order)(context, command);
 }
 
-function rule({ thread, state, people, lag, isShadow }: Context<CherryPick>): Wanted<CherryPick> {
+function rule(context: Context<CherryPick>): Wanted<CherryPick> {
+  const { thread, state, people, lag, isShadow } = context;
   const waiting = state.orders.filter(({ status }) => status === "waiting");
   const due = waiting.filter(({ by }) => people.isTrusted(by));
   const lapsed = waiting.filter((entry) => !due.includes(entry));
@@ -108,7 +113,7 @@ function rule({ thread, state, people, lag, isShadow }: Context<CherryPick>): Wa
     return {
       status: due.length > 0 ? `Once merged, this is backported to ${branchList(due)}.` : undefined,
       comments: notice(
-        thread.state === "closed" && due.length > 0,
+        expectedState(context) === "closed" && due.length > 0,
         `This PR was closed without being merged, so it is not backported to ${branchList(due)}.`,
       ),
     };

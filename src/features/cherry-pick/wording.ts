@@ -1,6 +1,10 @@
-import { code, codeBlock, shorten } from "../../text/markdown.ts";
 import { isApp } from "../../model/people.ts";
+import { hasLabel } from "../../model/thread.ts";
+import { MAX_TITLE_LENGTH } from "../../model/writes.ts";
+import { withoutClosing } from "../../text/closing-keywords.ts";
+import { code, codeBlock, shorten } from "../../text/markdown.ts";
 import { findBlock } from "../release-notes/note.ts";
+import { NO_NOTE } from "../release-notes/release-notes.ts";
 import { bullets } from "../wording.ts";
 import type { Order, Result } from "./types.ts";
 
@@ -9,20 +13,13 @@ export interface Original {
   title: string;
   body: string;
   base: string;
+  labels: string[];
 }
 
-const MAX_TITLE_LENGTH = 256;
 const MAX_NOTE_LENGTH = 10_000;
-const CLOSING_KEYWORD =
-  /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:#\d|gh-\d|[\w.-]+\/[\w.-]+#\d|https?:\/\/\S+\/(?:issues|pull)\/\d))/gi;
 
 export function backportBranch(number: number, target: string): string {
   return `cherry-pick-${number}-to-${target}`;
-}
-
-/** A merge can copy a title or description into a commit message, where no code block protects it. */
-function withoutClosing(text: string): string {
-  return text.replace(CLOSING_KEYWORD, "$1 issue");
 }
 
 /** A title has no code spans, so a zero-width space breaks each mention. */
@@ -33,9 +30,10 @@ export function backportTitle({ title, base }: Original, target: string): string
   return shorten(inert, MAX_TITLE_LENGTH);
 }
 
-export function backportDescription({ number, body }: Original): string {
+/** A merge can copy it into a commit message, where no code block protects a closing keyword. */
+export function backportDescription({ number, body, labels }: Original): string {
   const firstLine = `This is an automated cherry-pick of #${number}`;
-  const note = findBlock(body)?.text;
+  const note = findBlock(body)?.text || (hasLabel({ labels }, NO_NOTE.name) && "NONE");
   if (!note) return firstLine;
   return `${firstLine}\n\n${codeBlock(withoutClosing(shorten(note, MAX_NOTE_LENGTH)), "release-note")}`;
 }

@@ -19,6 +19,12 @@ import { findBlock, type NoteKind, noteKind, withBlock } from "./note.ts";
 
 type ReleaseNotes = Parts<{ state: { isWaived: boolean } }>;
 
+export const NO_NOTE: Label = {
+  name: "release-note-none",
+  color: "c2e0c6",
+  description: "No release note is needed.",
+};
+
 const LABELS: Record<NoteKind, Label> = {
   note: {
     name: "release-note",
@@ -30,7 +36,7 @@ const LABELS: Record<NoteKind, Label> = {
     color: "c2e0c6",
     description: "The release note asks users to act.",
   },
-  none: { name: "release-note-none", color: "c2e0c6", description: "No release note is needed." },
+  none: NO_NOTE,
   missing: {
     name: "do-not-merge/release-note-label-needed",
     color: "e11d21",
@@ -69,8 +75,7 @@ function edit(
 
 /** GitHub lets only collaborators and installed Apps change labels. */
 function onEvent({ state }: Context<ReleaseNotes>, event: Placed): undefined {
-  if (event.kind === "label" && sameLabel(event.name, LABELS.none.name))
-    state.isWaived = event.present;
+  if (event.kind === "label" && sameLabel(event.name, NO_NOTE.name)) state.isWaived = event.present;
 }
 
 function rule({ thread, state }: Context<ReleaseNotes>): Wanted<ReleaseNotes> {

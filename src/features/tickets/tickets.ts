@@ -12,7 +12,7 @@ import { fullName } from "../../model/thread.ts";
 import type { Label } from "../../model/writes.ts";
 import { digest } from "../../text/digest.ts";
 import { code, link, series, shorten } from "../../text/markdown.ts";
-import { TRUSTED } from "../wording.ts";
+import { AUTHOR_OR_TRUSTED, isAuthorOrTrusted, onlyAuthorOrTrusted } from "../participants.ts";
 import { browseUrl, findReferences } from "./references.ts";
 import { settings } from "./settings.ts";
 import type { Finding, Question, Tickets } from "./types.ts";
@@ -29,15 +29,14 @@ const MAX_TICKETS = 20;
 const MAX_LINK_TITLE_LENGTH = 255;
 
 function refresh(context: Context<Tickets>, command: Invocation): Outcome<Tickets> {
-  const { people, thread, state, data } = context;
+  const { state, data } = context;
   const [subcommand = "refresh"] = command.words;
   // OpenShift's bot has further `/jira` commands.
   if (context.settings.projects.length === 0 || subcommand.toLowerCase() !== "refresh") {
     return { kind: "ignored" };
   }
-  if (!people.isTrusted(command.by) && command.by !== thread.author) {
-    return refuse(`Only ${TRUSTED.toLowerCase()}, and the author, can have tickets checked again.`);
-  }
+  if (!isAuthorOrTrusted(context, command.by))
+    return refuse(onlyAuthorOrTrusted("have tickets checked again"));
   if (!data) return refuse("The App's operator has connected no Jira server to this repository.");
   state.lastRefresh = command.id;
   return DONE;
@@ -134,7 +133,7 @@ export const tickets: Feature<Tickets> = {
       usage: ["/jira refresh"],
       description:
         "Asks Jira again whether the tickets exist, and links the pull request from them.",
-      who: `${TRUSTED}, and the author`,
+      who: AUTHOR_OR_TRUSTED,
       run: refresh,
     },
   ],

@@ -1,17 +1,21 @@
-import { parseCommands } from "../../../commands/parse.ts";
 import { existingBranches } from "../../../github/backports.ts";
 import type { FeatureWithIo } from "../../../reconcile/feature-io.ts";
-import { branchWords, COMMAND_NAMES, cherryPick, MAX_BRANCHES } from "../cherry-pick.ts";
+import { upcoming } from "../../upcoming.ts";
+import {
+  branchWords,
+  COMMAND_NAMES,
+  cherryPick,
+  isWithdrawal,
+  MAX_BRANCHES,
+} from "../cherry-pick.ts";
 import type { CherryPick } from "../types.ts";
 import { enqueue, startBackporting } from "./queue.ts";
 
 export const cherryPickWithIo: FeatureWithIo<CherryPick> = {
   ...cherryPick,
-  load({ github, repo, events }) {
-    const names = events
-      .flatMap((event) => ("body" in event && !event.isHistoric ? parseCommands(event.body) : []))
-      .filter(({ name }) => COMMAND_NAMES.includes(name))
-      .slice(0, 50)
+  load({ github, repo, events, people }) {
+    const names = upcoming(events, COMMAND_NAMES)
+      .filter((command) => people.isTrusted(command.by) && !isWithdrawal(command))
       .flatMap((command) => branchWords(command).slice(0, MAX_BRANCHES));
     return existingBranches(github, repo, [...new Set(names)]);
   },

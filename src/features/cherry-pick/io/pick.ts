@@ -60,13 +60,15 @@ async function rangeOfKeptCommits(clone: Clone, pull: MergedPull): Promise<[stri
 
 /** A rebase keeps each commit's author, date and message. A squash is one commit. */
 async function startOfRewrittenCommits(clone: Clone, pull: MergedPull): Promise<string> {
-  const { head, mergeCommit } = pull;
+  const { head, mergeCommit, baseCommit } = pull;
   const identity = ({ author, message }: Commit): string => JSON.stringify([author, message]);
   const originals = (await log(clone, "--no-merges", `${mergeCommit}..${head}`)).map(identity);
   const most = `--max-count=${originals.length}`;
   let count = 0;
   for (const commit of await log(clone, "--first-parent", most, mergeCommit)) {
-    if (!originals.includes(identity(commit))) break;
+    // A stacked PR still holds the commits of the one below it, whose copies the base had before.
+    const wasThere = count > 0 && commit.sha === baseCommit;
+    if (wasThere || !originals.includes(identity(commit))) break;
     count++;
   }
   return clone.output("rev-parse", `${mergeCommit}~${Math.max(count, 1)}`);
