@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 
 const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["nine-steps", () => import("./nine-steps.ts")],
+  ["go", () => import("./go.ts")],
   ["large-pulls", () => import("./large-pulls.ts")],
   ["jobs", () => import("./jobs.ts")],
   ["merge", () => import("./merge.ts")],

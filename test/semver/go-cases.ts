@@ -20,6 +20,8 @@ export const GO_CASES = [
   ["an import is renamed", `${Q}func F(q.T)`, 'import z "other.org/q"; func F(z.T)', ""],
   ["an import with a name unlike its path is named", 'import "o.org/go-yaml.v3"; import "o.org/odd"; func F(yaml.T, even.T)', 'import y "o.org/go-yaml.v3"; import e "o.org/odd"; func F(y.T, e.T)', ""],
   ["a versioned import is named", 'import "k8s.io/api/core/v1"; import "o.org/z/v2"; func F(v1.Pod, z.T)', 'import c "k8s.io/api/core/v1"; import d "o.org/z/v2"; func F(c.Pod, d.T)', ""],
+  ["a variable is named like an import's version", 'import "o.org/z/v2"; func F(z.T)', 'import "o.org/z/v2"; func F(v2 z.T) { v2.M() }', ""],
+  ["a C type becomes a Go type", 'import "C"; func F(C.int)', "func F(int)", "signature-changed F"],
   ["a dot import is named", 'import . "other.org/q"; func F(T, int)', `${Q}func F(q.T, int)`, ""],
   ["declarations move between files", "type T int; func (T) M()", { "a.go": "type T int", "b.go": "func (t T) M()" }, ""],
   ["predeclared aliases are spelled out", "func F(any, byte, rune)", "func F(interface{}, uint8, int32)", ""],
@@ -61,6 +63,7 @@ export const GO_CASES = [
   ["an aliased struct grows", "type A = struct{ X int }", "type A = struct{ X, Y int }", "type-changed A"],
   ["a type moves to another package", { "p.go": "type T struct{ X int }; func F(T)" }, { "a/a.go": "type T struct{ X int }", "p.go": 'import "example.com/m/a"; type T = a.T; func F(a.T)' }, "package-added ."],
   ["a type moves to another module", "type T int; func F(T)", `${Q}type T = q.T; func F(q.T)`, "type-moved-out? T"],
+  ["a type gives way to a foreign one", "type T int; func F(T)", `${Q}func F(q.T)`, "name-removed T, signature-changed F"],
   ["a struct becomes an interface", "type T struct{}", "type T interface{}", "type-changed T"],
   ["a number widens", "type N int32", "type N int", "number-widened N"],
   ["a number narrows", "type N int", "type N int32", "type-changed N"],
@@ -95,6 +98,7 @@ export const GO_CASES = [
 
   ["an exposed type is renamed", "type a int; func (a) M(); func F() a", "type b int; func (b) M(); func F() b", ""],
   ["an exposed type loses a method", "type a int; func (a) M(); var V map[int][]*a", "type a int; var V map[int][]*a", "method-removed a.M"],
+  ["an exposed number is unwrapped", "type a int; type b int; func (b) M(); var V a; var W b", "var V, W int", "method-removed b.M"],
   ["an exposed type splits", "type a int; var V, W a", "type a int; type b int; var V a; var W b", "type-changed W"],
 
   ["type parameters are renamed", "type L[T any] struct{ V T }; func (L[T]) M(T); func F[A, B any](A) L[B]", "type L[E any] struct{ V E }; func (L[X]) M(X); func F[C any, D any](C) L[D]", ""],
@@ -115,6 +119,8 @@ export const GO_CASES = [
   ["a package is renamed", "package a; func F()", "package b; func F()", "package-renamed ."],
   ["code that cannot be imported goes", { "internal/a.go": "var A int", "a/internal/b/b.go": "var A int", "vendor/v/v.go": "var A int", "a/testdata/t.go": "?", "_x/x.go": "?", "p_test.go": "?", "cmd/c.go": "package main; var A int" }, {}, ""],
   ["the module moves to v2", versioned("example.com/m"), versioned("example.com/m/v2"), "module-path-changed ."],
+  ["a repository gains its go.mod", { ...versioned("example.com/m"), "go.mod": null }, versioned("example.com/m"), ""],
+  ["a folder under no module is named like a standard package", { "go.mod": null, "io/a.go": "type Closer int", "p.go": 'import "io"; type I interface{ io.Closer }' }, { "go.mod": null, "io/a.go": "type Closer int", "p.go": "type I interface{ Close() error }" }, ""],
   ["v2 is added in a folder", "func F()", { "p.go": "func F()", "v2/go.mod": "module example.com/m/v2", "v2/p.go": "func G()" }, "package-added ."],
   ["a package becomes a module", { "a/a.go": "func F()" }, { "a/a.go": "func F()", "a/go.mod": 'module "example.com/m/a" // nested' }, ""],
   ["a module of commands is renamed", { "t/go.mod": "module a", "t/t.go": "package main" }, { "t/go.mod": "module b", "t/t.go": "package main" }, ""],

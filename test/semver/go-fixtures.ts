@@ -9,10 +9,12 @@ export function tree(files) {
     ...(typeof files === "string" ? { "p.go": files } : files),
   };
   return Object.fromEntries(
-    Object.entries<string>(all).map(([path, text]) => {
-      const needsClause = path.endsWith(".go") && !/^(package |\/[/*]|\ufeff)/.test(text);
-      return [path, needsClause ? `package ${path.split("/").at(-2) ?? "p"}; ${text}` : text];
-    }),
+    Object.entries<string>(all)
+      .filter(([, text]) => text !== null)
+      .map(([path, text]) => {
+        const needsClause = path.endsWith(".go") && !/^(package |\/[/*]|\ufeff)/.test(text);
+        return [path, needsClause ? `package ${path.split("/").at(-2) ?? "p"}; ${text}` : text];
+      }),
   );
 }
 

@@ -63,6 +63,11 @@ test.each([
   expect([report.bump, findings(report)]).toEqual([null, expected]);
 });
 
+test("nesting past the stack is refused", async () => {
+  const deep = `var V ${"[]".repeat(20_000)}int`;
+  expect(findings(await compare("", deep))).toBe("p.go:1: it is nested too deeply");
+});
+
 test("a file past the limit is refused", async () => {
   expect(findings(await compare("", " ".repeat(16_000_001)))).toMatch(
     /^p.go:1: it is over the limit/,

@@ -27,6 +27,13 @@ export function readModule(file: string, text: string): Module | undefined {
     : undefined;
 }
 
+/** A side with no `go.mod` at the top was imported by the other's path, without a major version. */
+export function withImpliedRoot(modules: Module[], others: Module[]): Module[] {
+  const [own, other] = [modules, others].map((side) => side.find(({ file }) => file === "go.mod"));
+  if (own || !other) return modules;
+  return [...modules, { ...other, path: other.path.replace(/\/v\d+$/, "") }];
+}
+
 /** One side's folders, by import path. */
 export function foldersOf(files: Blob[], modules: Module[]): Map<string, Folder> {
   const roots = new Map(modules.map((module) => [posix.dirname(module.file), module]));
@@ -40,7 +47,8 @@ export function foldersOf(files: Blob[], modules: Module[]): Map<string, Folder>
     let root = name;
     while (root !== "." && !roots.has(root)) root = posix.dirname(root);
     const module = roots.get(root) ?? NO_MODULE;
-    const path = posix.join(module.path, posix.relative(`/${root}`, `/${name}`));
+    const inside = posix.relative(`/${root}`, `/${name}`);
+    const path = [module.path || ".", inside].filter(Boolean).join("/");
     // Examples are often copies of one module. The one nearest the top keeps the path.
     folders.set(folders.has(path) ? `${path} in ${name}` : path, { name, module, files });
   }

@@ -1,7 +1,14 @@
 import type { Parser } from "web-tree-sitter";
 import type { FileProblem } from "../../text/yaml.ts";
 import type { Blob, Trees } from "../report.ts";
-import { type Folder, foldersOf, formerPaths, readModule, type Side } from "./layout.ts";
+import {
+  type Folder,
+  foldersOf,
+  formerPaths,
+  readModule,
+  type Side,
+  withImpliedRoot,
+} from "./layout.ts";
 import type { Package } from "./model.ts";
 import { isModuleFile, MAX_GO_FILE_BYTES, mayHoldGo } from "./paths.ts";
 import { assemble, GoFile } from "./read/file.ts";
@@ -46,13 +53,14 @@ export class Library {
     const moduleFiles = (side: Side): Blob[] =>
       this.#trees[side].filter(({ path }) => isModuleFile(path));
     await this.#fetch(SIDES.flatMap(moduleFiles));
-    for (const side of SIDES) {
-      const modules = moduleFiles(side).map(
+    const [base = [], head = []] = SIDES.map((side) =>
+      moduleFiles(side).map(
         ({ path, id }) =>
           readModule(path, this.#texts.get(id) ?? "") ?? { file: path, path: `?/${path}`, line: 1 },
-      );
-      this.folders[side] = foldersOf(this.#trees[side], modules);
-    }
+      ),
+    );
+    this.folders.base = foldersOf(this.#trees.base, withImpliedRoot(base, head));
+    this.folders.head = foldersOf(this.#trees.head, withImpliedRoot(head, base));
     this.#formerPaths = formerPaths(this.folders.base, this.folders.head);
     this.folders.head = new Map(
       [...this.folders.head].map(([path, folder]) => [this.#identify("head", path), folder]),

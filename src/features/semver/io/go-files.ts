@@ -20,6 +20,7 @@ const recent = new LRUCache<string, string>({
   maxSize: 32_000_000,
   sizeCalculation: (text) => text.length + 100,
   ttl: HOUR,
+  ttlAutopurge: true,
 });
 
 /** Whatever `paths` says, since a change outside the API's folders can reach into them. */

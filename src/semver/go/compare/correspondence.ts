@@ -1,4 +1,5 @@
 import {
+  basicName,
   elementOf,
   isExported,
   type Named,
@@ -155,10 +156,12 @@ export class Correspondence {
     let counterpart = this.pairs.get(id)?.next;
     if (this.#canBeNamed(old)) counterpart = sides.next.resolve(named(old.pkg, old.name));
     if (!counterpart) {
-      if (!sides.next.declarationOf(next)) return this.#differ(old, next);
+      const isUnwrapped = basicName(next) && basicName(sides.old.underlying(old));
+      if (!isUnwrapped && !sides.next.declarationOf(next)) return this.#differ(old, next);
       this.pairs.set(id, { old: declaration, next: origin });
     } else if (!this.#isSame(counterpart, origin, isGeneric)) {
-      return sides.next.isOpaque(counterpart) && sides.next.isOpaque(next) ? "maybe" : "no";
+      const hasMovedOut = sides.next.declarationOf(old) && sides.next.isOpaque(counterpart);
+      return hasMovedOut && sides.next.isOpaque(next) ? "maybe" : "no";
     }
     return isGeneric ? this.matchAll(old.args, next.args) : "yes";
   }

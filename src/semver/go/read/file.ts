@@ -61,8 +61,13 @@ export class GoFile {
     if (this.text.includes("\0")) return { file, line: 1, cause: "it is not UTF-8 text" };
     if (!header.packageName)
       return { file, line: header.line, cause: "the package clause is missing" };
-    const mistake = this.contents.mistakes.find((each) => isStrict || !each.isInFunctionBody);
-    return mistake && { file, line: mistake.line, cause: "this is not valid Go syntax" };
+    try {
+      const mistake = this.contents.mistakes.find((each) => isStrict || !each.isInFunctionBody);
+      return mistake && { file, line: mistake.line, cause: "this is not valid Go syntax" };
+    } catch (error) {
+      if (error instanceof RangeError) return { file, line: 1, cause: "it is nested too deeply" };
+      throw error;
+    }
   }
 }
 

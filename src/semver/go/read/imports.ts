@@ -39,6 +39,11 @@ export function readImports(root: Node, identify: (path: string) => string): Imp
     if (name) imports.byName.set(name, identify(path));
     else if (path !== "C") imports.unnamed.push(identify(path));
   }
+  // A local variable such as `v2` may have misled the choice, so the other names stand too.
+  for (const { path, names } of guessed) {
+    const spare = names.filter((name, n) => (n === 0 ? !imports.byName.has(name) : isFree(name)));
+    for (const name of spare) imports.byName.set(name, identify(path));
+  }
   return imports;
 }
 

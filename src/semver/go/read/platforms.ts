@@ -10,6 +10,9 @@ export interface Constrained {
 
 export const USUAL_PLATFORMS = ["linux/amd64", "darwin/arm64", "windows/amd64"];
 
+/** A longer one could exhaust the stack, so its file counts on every platform. */
+const MAX_CONSTRAINT = 1000;
+
 const words = (text: string): string[] => text.split(" ");
 const UNIX = words(
   "linux darwin freebsd netbsd openbsd dragonfly solaris illumos aix android ios hurd",
@@ -25,6 +28,8 @@ const ALSO_BUILDS = new Map([
 ]);
 const EVERY_PLATFORM = [
   ...USUAL_PLATFORMS,
+  "js/wasm",
+  "wasip1/wasm",
   ...SYSTEMS.flatMap((system) => ARCHITECTURES.map((architecture) => `${system}/${architecture}`)),
 ];
 
@@ -40,7 +45,10 @@ export function isBuilt({ path, constraint }: Constrained, platform: Platform): 
   const holds = (tag: string): boolean =>
     [system, architecture, ALSO_BUILDS.get(system), "gc", "cgo"].includes(tag) ||
     (tag === "unix" ? UNIX.includes(system) : /^go1\.\d+$/.test(tag));
-  return tagsInName(path).every(holds) && (constraint === undefined || evaluate(constraint, holds));
+  if (!tagsInName(path).every(holds)) return false;
+  return (
+    constraint === undefined || constraint.length > MAX_CONSTRAINT || evaluate(constraint, holds)
+  );
 }
 
 function tagsInName(path: string): string[] {

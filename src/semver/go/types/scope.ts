@@ -26,7 +26,8 @@ export class Scope {
   qualify(reference: Named): Named {
     const { pkg, name, args, dots = [] } = reference;
     const isIn = (path: string): boolean => this.packageAt(path)?.declarations.has(name) ?? false;
-    if (pkg === "" || (isExported(name) && dots.length === 0) || isIn(pkg)) return reference;
+    if (pkg === "" || pkg === "C" || (isExported(name) && dots.length === 0) || isIn(pkg))
+      return reference;
     if (PREDECLARED.test(name)) return named("", name);
     const home = dots.find(isIn) ?? dots.find((path) => !this.packageAt(path)) ?? dots[0];
     return named(home ?? pkg, name, args);
