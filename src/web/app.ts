@@ -10,6 +10,7 @@ import { loadCommands, loadConfig } from "./load/config.ts";
 import { loadDashboard } from "./load/lists.ts";
 import { loadPull } from "./load/pull.ts";
 import { loadRepo, loadRepos } from "./load/repos.ts";
+import { loadShadow } from "./load/shadow.ts";
 import type { Loader } from "./load/shared.ts";
 import { mountLogin, oauthClient, viewerOf } from "./login.ts";
 import { NotFound, Viewer } from "./viewer.ts";
@@ -21,6 +22,7 @@ import { layout, type Page } from "./views/layout.ts";
 import type { Visit } from "./views/parts.ts";
 import { pullPage } from "./views/pull.ts";
 import { repoPage } from "./views/repo.ts";
+import { shadowPage } from "./views/shadow.ts";
 
 const API = "/api/v1";
 const REPO = "/repos/:owner/:name";
@@ -74,6 +76,7 @@ function mountPages(app: Hono, runtime: Runtime): void {
   serve(`${REPO}/buildsets`, loadBuildsets, buildsetsPage);
   serve(`${REPO}/commands`, loadCommands, commandsPage);
   serve(`${REPO}/config`, loadConfig, configPage);
+  serve(`${REPO}/shadow`, loadShadow, shadowPage);
   serve("/buildsets/:id", loadBuildset, buildsetPage);
   serve("/builds/:id", loadBuild, buildPage);
   serve("/dashboard/:login", loadDashboard, dashboardPage);

@@ -110,6 +110,9 @@ test("shadow mode shows the differences, and switching over and back leaves Tide
     ],
   ]);
 
+  const page = await (await fetch(`${bot.app.url}/repos/${repo.fullName}/shadow`)).text();
+  expect(page).toMatch(/differ on 1 of the 2 open[^]*<code>approved<\/code>: now <b>set/);
+
   await repo.commit({ [CONFIG]: `shadow: false\n${TAKEOVER}` });
   await refreshAll(repo);
   expect([await disputed.gate(), await disputed.status()]).toEqual(["open", ""]);

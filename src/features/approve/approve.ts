@@ -14,6 +14,7 @@ import {
 import type { Login } from "../../model/people.ts";
 import { changedPaths } from "../../model/thread.ts";
 import { APPROVED, refuseIfAddedByHand } from "../granted-labels.ts";
+import { carriedGrant } from "../takeover/carried.ts";
 import { WAIVERS } from "../waivers/types.ts";
 import { named, TRUSTED } from "../wording.ts";
 import { approvalBlockers } from "./blockers.ts";
@@ -106,11 +107,12 @@ function rule(context: Context<Approve>): Wanted<Approve> {
       (given.target === target && (given.sha === sha || context.settings.survivesPush !== "never")),
   );
   // Someone who cancels an approval, or requests changes, wants a person to look after all.
-  const isContested = state.words.some((word) => !word.grant);
-  const waived = isContested ? undefined : context.reportOf(WAIVERS)?.reason;
-  const assessed = { ...assess(context), waived };
+  const withdrawals = state.words.filter((word) => !word.grant);
+  const waived = withdrawals.length > 0 ? undefined : context.reportOf(WAIVERS)?.reason;
+  const carriedFrom = carriedGrant(context, APPROVED, withdrawals)?.by;
+  const assessed = { ...assess(context), waived, carriedFrom };
   const blockers = approvalBlockers(context, assessed);
-  const isApproved = (assessed.isApproved || waived !== undefined) && blockers.length === 0;
+  const isApproved = Boolean(assessed.isApproved || waived || carriedFrom) && blockers.length === 0;
   const report = { ...assessed, isApproved };
   return {
     labels: [{ ...APPROVED, present: report.isApproved }],

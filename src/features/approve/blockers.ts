@@ -10,7 +10,7 @@ const ISSUE_REFERENCE = /#\d+|\/issues\/\d+/;
 export function approvalBlockers(context: Context<Approve>, report: ApprovalReport): Blocker[] {
   const { thread, settings, state } = context;
   if (report.isRepair) return [];
-  if (report.waived) return brokenFiles(context);
+  if (report.waived || report.carriedFrom) return brokenFiles(context);
   if (!thread.revision.diff.isWhole) {
     const reason = `This PR changes ${plural(thread.size.files, "file")}, and GitHub does not list them all.`;
     return [

@@ -25,9 +25,12 @@ export function notifier(
     approvers.length > 0 &&
       `Approved by ${series(approvers, "and", 30)}${report.isRepair ? ", as the repair of a broken file" : ""}.`,
     report.waived && `Approval is waived ${report.waived}.`,
+    report.carriedFrom &&
+      `The approval of this commit is carried over from ${code(report.carriedFrom)}.`,
     ...blockers.map(({ reason, nextStep }) => `${reason} ${nextStep}`),
     areas.length > 0 &&
       !report.waived &&
+      !report.carriedFrom &&
       context.thread.revision.diff.isWhole &&
       `<details${report.isApproved ? "" : " open"}><summary>${covered} of ${plural(areas.length, "area")} approved</summary>\n\n` +
         `${bullets(

@@ -50,6 +50,8 @@ export interface ApprovalReport {
   isRepair: boolean;
   /** Markdown that reads on from "waived", if the config spares this PR an approval. */
   waived?: string;
+  /** The earlier bot whose approval of this head still counts. */
+  carriedFrom?: Login;
   approvers: { login: Login; isAuthor: boolean; url?: string }[];
   areas: AreaReport[];
   /** The fewest people who could cover the rest. */

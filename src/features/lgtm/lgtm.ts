@@ -16,6 +16,7 @@ import type { Login } from "../../model/people.ts";
 import { section } from "../../model/settings.ts";
 import { approve } from "../approve/approve.ts";
 import { LGTM, refuseIfAddedByHand } from "../granted-labels.ts";
+import { carriedGrant } from "../takeover/carried.ts";
 import { WAIVERS } from "../waivers/types.ts";
 import { named, TRUSTED } from "../wording.ts";
 
@@ -28,9 +29,14 @@ interface LgtmState {
 
 type Lgtm = Parts<{ state: LgtmState; report: { by: Login[] } }>;
 
-function grant({ state }: Context<Lgtm>, word: Placed<Stamp>): Outcome<Lgtm> {
+function grant({ state, thread }: Context<Lgtm>, word: Placed<Stamp>): Outcome<Lgtm> {
   if (!word.revision) return UNPROVEN_ORDER;
   const { content, target } = word.revision;
+  if (content !== thread.revision.content) {
+    return refuse(
+      "The code has changed since the commit that you saw. Check the latest changes and say it again.",
+    );
+  }
   if (supersedes(word, state.lastCancel)) {
     state.grants = withLastWord(state.grants, { ...stampOf(word), content, target });
   }
@@ -72,6 +78,8 @@ function rule(context: Context<Lgtm>): Wanted<Lgtm> {
   );
   state.grants = state.grants.filter((given) => !outdated.includes(given));
   const by = state.grants.map((given) => given.by).filter((login) => people.isTrusted(login));
+  const carried = carriedGrant(context, LGTM, [state.lastCancel]);
+  if (carried) by.push(carried.by);
   if (outdated.length > 0 || by.length > 0) state.outdated = outdated.map((given) => given.by);
 
   const labels = [{ ...LGTM, present: by.length > 0 }];

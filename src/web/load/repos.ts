@@ -57,7 +57,7 @@ export interface RepoOverview {
   flakiest: JobHealth[];
 }
 
-async function summarize({ runtime }: Viewer, row: RepoRow): Promise<RepoSummary> {
+export async function summarize({ runtime }: Viewer, row: RepoRow): Promise<RepoSummary> {
   const config = storedConfig(runtime, row);
   return {
     ...repoView(row),

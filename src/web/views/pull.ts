@@ -29,7 +29,7 @@ import {
   type Tone,
   type Visit,
 } from "./parts.ts";
-import { queueProgress, SHADOW_BANNER } from "./repo.ts";
+import { queueProgress, shadowBanner } from "./repo.ts";
 import { blockerStatus, PULL_STATES, pullStatus } from "./status.ts";
 
 const URGENCY: Tone[] = ["bad", "wait", "idle", "busy"];
@@ -145,7 +145,7 @@ export function pullPage(pull: PullView, visit: Visit): Page {
     <span>${person(author)} · <code>${head.ref}</code> into <code>${base}</code> · ${plural(size.files, "file")}, +${size.additions} −${size.deletions}</span>
     ${labels.map((label) => tag(label))}`;
   const body = html`${heading(html`${title} <span class="number">#${number}</span>`, facts, linkOut(url, "Open on GitHub ↗", "button"))}
-    ${pull.isShadow && SHADOW_BANNER}
+    ${pull.isShadow && shadowBanner(repo)}
     <div class="split">
       <div>
         ${verdict(pull)}

@@ -147,18 +147,18 @@ function jobCards({ repo, slowest, flakiest }: RepoOverview): Content {
   ];
 }
 
-export const SHADOW_BANNER = banner(
-  "done",
-  "Shadow mode",
-  "Bowsprit decides everything here, but writes nothing to GitHub and starts nothing.",
-);
+export function shadowBanner(repo: { owner: string; name: string }): Content {
+  const text = html`Bowsprit decides everything here, but writes nothing to GitHub and starts nothing.
+    <a href="${repoPath(repo)}/shadow">See where it differs from the present bot.</a>`;
+  return banner("done", "Shadow mode", text);
+}
 
 export function repoPage(overview: RepoOverview, visit: Visit): Page {
   const { repo } = overview;
   const seeWhy = html`<a href="${repoPath(repo)}/config">See what is wrong with it.</a>`;
   const body = html`${heading("Pull requests", `${MERGE_MODES[repo.mergeMode]}.`)}
     ${repo.isConfigBroken && banner("bad", "The config is broken", seeWhy)}
-    ${repo.isShadow && SHADOW_BANNER}
+    ${repo.isShadow && shadowBanner(repo)}
     <div class="split">
       <div>${queueCards(overview, visit)}${pullsCard(overview, visit)}</div>
       <div>${jobCards(overview)}</div>
