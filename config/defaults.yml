@@ -20,7 +20,6 @@ ownersLabels:
   enabled: true
 policyFiles:
   enabled: true
-  maxFiles: 50
 assign:
   enabled: true
 reviewers:
@@ -144,6 +143,7 @@ freeze:
   enabled: true
 gate:
   enabled: true
+  blockingLabels: []
 merge:
   enabled: true
   mode: 'off'
