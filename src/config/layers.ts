@@ -16,7 +16,7 @@ const MAX_VALUES = 200_000;
 const MAX_DEPTH = 50;
 
 /** Dates stay text, and `<<` merges work. */
-const SCHEMA = yaml.CORE_SCHEMA.extend({
+export const CONFIG_YAML = yaml.CORE_SCHEMA.extend({
   implicit: [
     new yaml.Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (key) => key === "<<" }),
   ],
@@ -29,15 +29,12 @@ export function isMapping(value: unknown): value is Mapping {
 export function parseLayer({ name, text }: ConfigFile): Layer | FileProblem {
   const problem = (cause: string): FileProblem => ({ file: name, line: 1, cause });
   if (typeof text !== "string") return problem(`The file was not read: ${text.unreadable}.`);
-  const parsed = parseYaml(name, text, SCHEMA);
+  const parsed = parseYaml(name, text, CONFIG_YAML);
   if ("problem" in parsed) return parsed.problem;
   const document = parsed.value ?? {};
   if (!isMapping(document)) return problem("The file must be a map of keys to settings.");
-  if (sizeOf(document, 0, MAX_VALUES) > MAX_VALUES) {
-    return problem(
-      `The limit is ${MAX_VALUES} values, nested ${MAX_DEPTH} deep, aliases included.`,
-    );
-  }
+  const excess = sizeProblem(document);
+  if (excess) return problem(excess);
   // An empty section is one whose keys are commented out, and `hold: false` turns a feature off.
   const sections = Object.entries(document)
     .filter(([, value]) => value !== null)
@@ -46,6 +43,12 @@ export function parseLayer({ name, text }: ConfigFile): Layer | FileProblem {
       typeof value === "boolean" && key !== "shadow" ? { enabled: value } : value,
     ]);
   return { name, text, values: Object.fromEntries(sections) };
+}
+
+export function sizeProblem(document: unknown): string | undefined {
+  return sizeOf(document, 0, MAX_VALUES) > MAX_VALUES
+    ? `The limit is ${MAX_VALUES} values, nested ${MAX_DEPTH} deep, aliases included.`
+    : undefined;
 }
 
 function sizeOf(value: unknown, depth: number, budget: number): number {
