@@ -21,5 +21,9 @@ export function portNumber(text: string): number {
 
 /** Prints the App's Markdown for a terminal, which text from GitHub must not be able to drive. */
 export function printMarkdown(markdown: string): void {
-  console.log(markdown.replace(/\[(`+.*?`+)\]\(\S+\)/g, "$1").replace(/(?!\n)\p{Cc}/gu, " "));
+  console.log(printable(markdown.replace(/\[(`+.*?`+)\]\(\S+\)/g, "$1")));
+}
+
+export function printable(text: string): string {
+  return text.replace(/(?!\n)\p{Cc}/gu, " ");
 }

@@ -12,6 +12,10 @@ const subcommands = new Map<string, Subcommand>([
   ["demo", { summary: "Try the App on a simulated GitHub", load: () => import("./demo.ts") }],
   ["init", { summary: "Write a first config and OWNERS", load: () => import("./init.ts") }],
   ["validate", { summary: "Check the config and OWNERS", load: () => import("./validate.ts") }],
+  [
+    "import",
+    { summary: "Convert Prow, Zuul and actions/stale config", load: () => import("./import.ts") },
+  ],
   ["explain", { summary: "Say why a pull request is waiting", load: () => import("./explain.ts") }],
   [
     "owners",

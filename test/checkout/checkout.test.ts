@@ -1,21 +1,20 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, describe, expect, test } from "@jest/globals";
+import { describe, expect, test } from "@jest/globals";
 import { filterIn, matcher, parseCodeOwners } from "../../src/checkout/codeowners.ts";
 import { openCheckout } from "../../src/checkout/files.ts";
 import { ownersFromCodeOwners, ownersFromHistory } from "../../src/checkout/first-owners.ts";
 import { draftStarter } from "../../src/checkout/starter.ts";
 import { validateCheckout } from "../../src/checkout/validate.ts";
 import { Owners } from "../../src/owners/owners.ts";
-import { bowsprit, folderWith } from "../support/cli.ts";
+import { bowsprit } from "../support/cli.ts";
+import { useFolders } from "../support/folders.ts";
 
-const scratch = mkdtempSync(join(tmpdir(), "bowsprit-"));
-afterAll(() => rmSync(scratch, { recursive: true }));
+const folderWith = useFolders();
 
 const CONFIG = ".github/bowsprit.yml";
-const checkoutWith = (files: Record<string, string>) => openCheckout(folderWith(scratch, files));
+const checkoutWith = (files: Record<string, string>) => openCheckout(folderWith(files));
 
 describe("CODEOWNERS", () => {
   test.each([
@@ -114,7 +113,7 @@ describe("init", () => {
   });
 
   test("writes files that validate, with a schema line that resolves", async () => {
-    const root = folderWith(scratch, {
+    const root = folderWith({
       "go.mod": "module example.com/x",
       "config/crd.yaml": "kind: CustomResourceDefinition\n",
       ".github/workflows/unit.yml": "on: pull_request",
@@ -122,12 +121,12 @@ describe("init", () => {
     const author = ["-c", "user.name=A", "-c", "user.email=1+ann@users.noreply.github.com"];
     execFileSync("git", ["init", "-q"], { cwd: root });
     execFileSync("git", [...author, "commit", "-qm", "Start", "--allow-empty"], { cwd: root });
-    expect((await bowsprit(join(root, "config"), "init")).stdout).toContain("Wrote OWNERS");
+    expect((await bowsprit(["init", root])).stdout).toContain("Wrote OWNERS");
     const config = readFileSync(join(root, CONFIG), "utf8");
     const schema = join(root, ".github", /\$schema=(.*)/.exec(config)?.[1] ?? "");
     expect(JSON.parse(readFileSync(schema, "utf8")).properties).toHaveProperty("semver");
     expect(config).toMatch(/CRDs in 1 file.*unit\.yml.*go\.mod/s);
-    expect(await bowsprit(root, "validate")).toMatchObject({
+    expect(await bowsprit(["validate", root])).toMatchObject({
       code: 0,
       stdout: "Checked 2 files: no problems.\n",
     });
@@ -135,8 +134,8 @@ describe("init", () => {
 });
 
 test("validate exits 1 for a problem, and 2 when it cannot check", async () => {
-  const root = folderWith(scratch, { [CONFIG]: "nope: 1" });
-  const broken = await bowsprit(root, "validate", "--format", "json");
+  const root = folderWith({ [CONFIG]: "nope: 1" });
+  const broken = await bowsprit(["validate", root, "--format", "json"]);
   expect([broken.code, JSON.parse(broken.stdout).valid]).toEqual([1, false]);
-  expect((await bowsprit(root, "validate", "missing")).code).toBe(2);
+  expect((await bowsprit(["validate", join(root, "missing")])).code).toBe(2);
 });
