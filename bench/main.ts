@@ -8,7 +8,12 @@ const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["merge", () => import("./merge.ts")],
   ["stale", () => import("./stale.ts")],
   ["semver", () => import("./semver.ts")],
+  ["load", () => import("./load.ts")],
+  ["soak", () => import("./soak.ts")],
 ]);
+
+/** These take half an hour or so. */
+const ONLY_BY_NAME = ["soak"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !benchmarks.has(name));
@@ -21,7 +26,7 @@ if (unknown) {
 
 console.log(`Node ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model}`);
 for (const [name, load] of benchmarks) {
-  if (asked.length > 0 && !asked.includes(name)) continue;
+  if (asked.length > 0 ? !asked.includes(name) : ONLY_BY_NAME.includes(name)) continue;
   console.log(`\n## ${name}\n`);
   await (await load()).run();
 }

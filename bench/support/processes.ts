@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
@@ -82,4 +82,9 @@ export function spawnServe(env: Environment, args: string[] = []): Promise<Servi
       () => false,
     );
   return launch(["serve", ...args], env, isReady);
+}
+
+export function residentMegabytes({ process: { pid } }: Service): number {
+  const kilobytes = execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" });
+  return Math.round(Number(kilobytes) / 1024);
 }

@@ -2,13 +2,18 @@ import { LRUCache } from "lru-cache";
 import { ProbotOctokit } from "probot";
 import { type Login, toLogin } from "../model/people.ts";
 import type { RepoRef } from "../model/thread.ts";
-import { type ClientOptions, GitHub, repoParameters } from "./client.ts";
+import { type Answer, GitHub, repoParameters } from "./client.ts";
 
 export interface Credentials {
   appId: number;
   privateKey: string;
   /** `https://api.github.com`, `https://HOST/api/v3` or `https://api.NAME.ghe.com`. */
   apiUrl: string;
+}
+
+interface Hooks {
+  now: () => number;
+  onAnswer?: (answer: Omit<Answer<unknown>, "data">, installationId?: number) => void;
 }
 
 /** Probot's throttle spaces reads a second apart, and its retry sends a write four times. */
@@ -31,13 +36,11 @@ export class GitHubApp {
   #login: Login | undefined;
   #loginRequest: Promise<Login> | undefined;
 
-  constructor(
-    { appId, privateKey, apiUrl }: Credentials,
-    hooks: Pick<ClientOptions, "now" | "onAnswer">,
-  ) {
+  constructor({ appId, privateKey, apiUrl }: Credentials, { now, onAnswer }: Hooks) {
     const client = (installationId?: number): GitHub =>
       new GitHub({
-        ...hooks,
+        now,
+        onAnswer: (answer) => onAnswer?.(answer, installationId),
         graphqlUrl: graphqlUrl(apiUrl),
         connect: () =>
           new PlainOctokit({

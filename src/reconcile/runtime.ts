@@ -3,6 +3,7 @@ import type { ConfigReader } from "../config/reader.ts";
 import type { GitHubApp } from "../github/app.ts";
 import type { Storage } from "../storage/index.ts";
 import type { Store } from "../storage/store.ts";
+import type { Metrics } from "../service/metrics.ts";
 import type { Settings } from "../service/settings.ts";
 
 /** What every part of the running App shares. */
@@ -13,5 +14,6 @@ export interface Runtime {
   queue: Storage["queue"];
   configReader: ConfigReader;
   log: Logger;
+  metrics: Metrics;
   now: () => number;
 }

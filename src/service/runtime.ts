@@ -7,6 +7,7 @@ import type { Runtime } from "../reconcile/runtime.ts";
 import { startReconciling } from "../reconcile/workers.ts";
 import type { Storage } from "../storage/index.ts";
 import type { Store } from "../storage/store.ts";
+import { Metrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
 
 /** Errors are logged by message and stack alone: some carry a whole webhook or request. */
@@ -21,11 +22,13 @@ export function createRuntime(
   log: Logger,
   now: () => number = Date.now,
 ): Runtime {
+  const metrics = new Metrics();
   return {
     settings,
-    app: new GitHubApp(settings, { now }),
+    app: new GitHubApp(settings, { now, onAnswer: (...answer) => metrics.countAnswer(...answer) }),
     store: storage.store,
-    queue: (name) => storage.queue(name),
+    queue: (name) => metrics.watchQueue(name, storage.queue(name)),
+    metrics,
     configReader: new ConfigReader(features),
     log,
     now,

@@ -17,6 +17,7 @@ import { collectSaved } from "./indexes.ts";
 import { planLabels } from "./labels.ts";
 import { tellIfRefused } from "./refusals.ts";
 import { finishTask, isFinal, type Step } from "./step.ts";
+import { traceRun } from "./trace.ts";
 
 interface Plan {
   steps: Step[];
@@ -63,6 +64,7 @@ export async function apply(
       await runtime.queue(queue).wake(key);
     }),
   ]);
+  traceRun(runtime, situation, decision);
   throwFirstFailure(outcomes);
   const retries = record.outbox.flatMap((task) => {
     // A reply about a refused write goes out with the next run.

@@ -1,0 +1,142 @@
+import { createHmac, randomUUID } from "node:crypto";
+import { Agent, request } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { GitHubApp } from "../src/github/app.ts";
+import type { PullHandle } from "../src/sandbox/people.ts";
+import { readSettings } from "../src/service/settings.ts";
+import { markdownTable } from "../src/text/markdown.ts";
+import { residentMegabytes } from "./support/processes.ts";
+import { type Rig, STORES, withRig } from "./support/rig.ts";
+
+const PULLS = 200;
+const WEBHOOKS = 5000;
+const WEBHOOKS_AT_ONCE = 32;
+
+/** They end approved and held, without an lgtm. */
+const MIXED = [
+  "/hold",
+  "/lgtm",
+  "/approve",
+  "/hold cancel",
+  "/approve cancel",
+  "/lgtm cancel",
+  "/lgtm",
+  "/approve",
+  "/hold",
+  "/lgtm cancel",
+];
+
+async function openPulls({ people, quiet }: Rig): Promise<PullHandle[]> {
+  const repo = await people.createRepo("bench/load", {
+    members: ["ann", "dev"],
+    files: { OWNERS: "approvers: [ann]\n" },
+  });
+  const numbers = Array.from({ length: PULLS + 1 }, (_, index) => index);
+  const pulls = await pLimit(4).map(numbers, (index) =>
+    repo.as("dev").openPull({ files: { [`${index}.go`]: "x\n" }, fork: false }),
+  );
+  await quiet(1000);
+  return pulls.map((pull) => pull.as("ann"));
+}
+
+async function approveAll(rig: Rig, pulls: PullHandle[]): Promise<string> {
+  const { requests, ms } = await rig.measure(
+    () => Promise.all(pulls.map((pull) => pull.comment("/approve"))),
+    4000,
+  );
+  for (const pull of pulls) {
+    if (!(await pull.labels()).includes("approved"))
+      throw new Error(`#${pull.number} was not approved`);
+  }
+  return `${requests.length} requests, ${ms} ms`;
+}
+
+async function mixedComments(rig: Rig, pull: PullHandle): Promise<string> {
+  const { requests, ms } = await rig.measure(async () => {
+    for (const body of MIXED) await Promise.all([pull.comment(body), sleep(5)]);
+  });
+  const labels = (await pull.labels()).filter((name) => !name.startsWith("size/"));
+  const isRight = labels.join() === "approved,do-not-merge/hold";
+  return `${requests.length} requests, ${ms} ms, ${isRight ? "right" : "WRONG"}`;
+}
+
+/** Signed comment webhooks of the real size, over all the pull requests, while the workers run. */
+async function storeWebhooks({ env, appUrl }: Rig, pulls: PullHandle[]): Promise<string> {
+  const [pull] = pulls as [PullHandle];
+  const [repository, issue, comment] = await Promise.all([
+    pull.repo.rest<object>("GET "),
+    pull.repo.issue(pull.number).get(),
+    pull.comment("A remark."),
+  ]);
+  const installation = await installationOf(env);
+  const deliveries = pulls.map(({ number }) => {
+    const body = JSON.stringify({
+      action: "created",
+      repository,
+      issue: { ...issue, number },
+      comment,
+      sender: comment.user,
+      installation,
+    });
+    return {
+      body,
+      signature: `sha256=${createHmac("sha256", env.WEBHOOK_SECRET ?? "")
+        .update(body)
+        .digest("hex")}`,
+    };
+  });
+  const agent = new Agent({ keepAlive: true });
+  const send = ({ body, signature }: (typeof deliveries)[number]): Promise<number> =>
+    new Promise((resolve, reject) => {
+      const sentAt = performance.now();
+      const headers = {
+        "content-type": "application/json",
+        "x-github-event": "issue_comment",
+        "x-github-delivery": randomUUID(),
+        "x-hub-signature-256": signature,
+      };
+      request(`${appUrl}/api/github/webhooks`, { method: "POST", agent, headers }, (answer) => {
+        if (answer.statusCode !== 200) reject(new Error(`A webhook got ${answer.statusCode}`));
+        answer.resume().on("end", () => resolve(performance.now() - sentAt));
+      })
+        .on("error", reject)
+        .end(body);
+    });
+  const all = Array.from({ length: WEBHOOKS / pulls.length }, () => deliveries).flat();
+  const startedAt = performance.now();
+  const times = (await pLimit(WEBHOOKS_AT_ONCE).map(all, send)).sort((one, other) => one - other);
+  const perSecond = (1000 * all.length) / (performance.now() - startedAt);
+  agent.destroy();
+  return `${perSecond.toFixed(0)} a second, 99% in ${times[Math.floor(times.length * 0.99)]?.toFixed(0)} ms`;
+}
+
+async function installationOf(env: Rig["env"]): Promise<{ id: number }> {
+  const app = new GitHubApp(readSettings(env), { now: Date.now });
+  return { id: (await app.findRepo({ owner: "bench", name: "load" })).installationId };
+}
+
+export async function run(): Promise<void> {
+  const columns: string[][] = [];
+  for (const store of STORES) {
+    await withRig({ store }, async (rig) => {
+      await sleep(15_000);
+      const idle = `${residentMegabytes(rig.app)} MB`;
+      const [single, ...pulls] = (await openPulls(rig)) as [PullHandle, ...PullHandle[]];
+      columns.push([
+        await approveAll(rig, pulls),
+        await mixedComments(rig, single),
+        await storeWebhooks(rig, pulls),
+        idle,
+      ]);
+    });
+  }
+  const names = [
+    `${PULLS} PRs approved at once`,
+    "10 mixed comments on one PR",
+    "Webhooks stored",
+    "Memory when idle",
+  ];
+  const rows = names.map((name, row) => [name, ...columns.map((column) => column[row] ?? "")]);
+  console.log(markdownTable(["Work", ...STORES], rows));
+}
