@@ -3,6 +3,7 @@ import type { Runtime } from "../src/reconcile/runtime.ts";
 import { handleBuilds } from "./builds.ts";
 import { handleCi } from "./ci.ts";
 import { handleComments } from "./comments.ts";
+import { handleInstallation } from "./installation.ts";
 import { handleMembership } from "./membership.ts";
 import { handleMergeGroups, handleMerging } from "./merging.ts";
 import { handleRepository } from "./repository.ts";
@@ -15,6 +16,7 @@ const handlers = [
   handleCi,
   handleBuilds,
   handleRepository,
+  handleInstallation,
   handleMembership,
   handleMerging,
   handleVisibility,

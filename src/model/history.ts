@@ -107,6 +107,16 @@ function withLatest(history: readonly Transition[], value: string): readonly Tra
   return [...history.filter((transition) => transition !== latest), latest];
 }
 
+/** When the App last learned that a move's report is missing, or 0. */
+export function latestGap(history: readonly Transition[]): number {
+  const gaps = history.filter(
+    (transition, index) =>
+      !isTimed(transition) ||
+      (transition.before && transition.before !== history[index - 1]?.value),
+  );
+  return Math.max(0, ...gaps.map(({ learnedAt }) => learnedAt));
+}
+
 /** Two proofs count: a later second, or a read that showed the transition without the moment. */
 export function provenAfter(moment: Moment, transition: Transition): boolean {
   if (transition.isOpening || moment.at > transition.at) return true;

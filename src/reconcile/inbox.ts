@@ -2,10 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { Fact } from "../model/inbox.ts";
 import type { RepoRef, ThreadRef } from "../model/thread.ts";
 import { SECOND } from "../model/time.ts";
+import { recheck } from "../recovery/pauses.ts";
+import { reposOf } from "../recovery/tables.ts";
 import type { WakeOptions } from "../storage/queue.ts";
 import { type Change, put, update } from "../storage/store.ts";
 import type { Runtime } from "./runtime.ts";
-import { inbox, repoIds, repoKey, repos, threadKey } from "./tables.ts";
+import { inbox, type RepoRow, repoIds, repoKey, repos, threadKey } from "./tables.ts";
 
 export const THREAD_QUEUE = "threads";
 
@@ -34,12 +36,40 @@ export function refresh(runtime: Runtime, ref: ThreadRef, options?: PostOptions)
   return post(runtime, ref, [{ kind: "refresh" }], options);
 }
 
-/** Notes a repository's present name and installation, and when it was first seen. */
-export async function registerRepo({ store, now }: Runtime, repo: RepoRef): Promise<void> {
-  const known = await store.get(repos, String(repo.id));
-  const keys = ["installationId", "owner", "name"] as const;
-  if (known && keys.every((key) => known[key] === repo[key])) return;
-  const firstSeenAt = Math.floor(now() / SECOND) * SECOND;
-  await store.write([put(repoIds, repoKey(repo), repo.id)]);
-  await update(store, repos, String(repo.id), (row) => ({ firstSeenAt, ...row, ...repo }));
+export function isSamePlace(one: RepoRef, other: RepoRef): boolean {
+  return (["installationId", "owner", "name"] as const).every((key) => one[key] === other[key]);
+}
+
+/**
+ * Notes a repository, and when it was first seen. Word of another name or installation may be late,
+ * so it changes neither: the repository is paused until GitHub has been asked.
+ */
+export async function registerRepo(
+  runtime: Runtime,
+  repo: RepoRef,
+  seenAt?: number,
+): Promise<void> {
+  let known = (await runtime.store.get(repos, String(repo.id))) ?? (await placeRepo(runtime, repo));
+  if (seenAt !== undefined && seenAt < known.firstSeenAt) {
+    known = await placeRepo(runtime, known, (row) => ({ ...row, firstSeenAt: seenAt }));
+  }
+  if (isSamePlace(known, repo) && !known.pause) return;
+  const pause = { reason: "moving", since: runtime.now() } as const;
+  await placeRepo(runtime, known, (row) => ({ pause, ...row }));
+  for (const id of new Set([repo.installationId, known.installationId])) await recheck(runtime, id);
+}
+
+/** Changes a repository's row, which is made first if there is none. */
+export async function placeRepo(
+  { store, now }: Runtime,
+  repo: RepoRef,
+  change = (row: RepoRow): RepoRow => row,
+): Promise<RepoRow> {
+  const id = String(repo.id);
+  const first = { ...repo, firstSeenAt: Math.floor(now() / SECOND) * SECOND };
+  await store.write([
+    put(reposOf(repo.installationId), id, repo.id),
+    put(repoIds, repoKey(repo), repo.id),
+  ]);
+  return update(store, repos, id, (row = first) => change(row));
 }

@@ -1,6 +1,7 @@
 import type { Decision } from "../model/decision.ts";
 import type { ThreadRef } from "../model/thread.ts";
 import { MAX_READ_LAG, SECOND } from "../model/time.ts";
+import { CATCH_UP_QUEUE } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { remove } from "../storage/store.ts";
 import { apply } from "./apply/apply.ts";
@@ -65,6 +66,7 @@ export async function reconcile(runtime: Runtime, ref: ThreadRef): Promise<RunOu
   if (!judgement) return awaitThread(runtime, stored);
 
   const { situation, decision } = judgement;
+  if (situation.intake.needsCatchUp) await runtime.queue(CATCH_UP_QUEUE).wake("deliveries");
   const waits = await apply(runtime, situation, decision);
   if (decision.wakeAt !== undefined) waits.push(decision.wakeAt - runtime.now());
   if (situation.intake.lag !== "none") waits.push(lagWait(runtime, situation.intake.laggingSince));

@@ -5,8 +5,16 @@ import type { AuditEntry, ThreadRecord } from "../model/record.ts";
 import { fullName, type Repo, type RepoRef, type ThreadRef } from "../model/thread.ts";
 import { type Table, table } from "../storage/store.ts";
 
+export interface Pause {
+  /** `moving` lasts only until GitHub has said where the repository is. */
+  reason: "moving" | "suspended" | "gone";
+  since: number;
+}
+
 export interface RepoRow extends RepoRef {
   firstSeenAt: number;
+  /** While set, none of its work runs. */
+  pause?: Pause;
   /** As of the latest read. */
   details?: Repo;
   /** When a webhook took it out of public view. Only a read from well after that brings it back. */

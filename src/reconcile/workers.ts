@@ -1,32 +1,67 @@
 import { RateLimited } from "../github/errors.ts";
 import { SECOND } from "../model/time.ts";
+import { noteFailure } from "../recovery/failures.ts";
+import { FairShare } from "../recovery/fair-share.ts";
+import { park } from "../recovery/pauses.ts";
+import { failingWork } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
+import { remove } from "../storage/store.ts";
 import { BRANCH_QUEUE, followBasePush } from "./base-push.ts";
 import { THREAD_QUEUE } from "./inbox.ts";
 import { reconcile } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
-import { parseThreadKey } from "./tables.ts";
+import { parseThreadKey, repos } from "./tables.ts";
 
-/** Works a queue whose runs talk to GitHub. A rate limit delays the key and frees the worker. */
-export function workQueue(
-  runtime: Runtime,
-  name: string,
-  concurrency: number,
-  run: (runtime: Runtime, key: string) => Promise<RunOutcome>,
-): void {
+type Run = (runtime: Runtime, key: string) => Promise<RunOutcome>;
+
+const THREAD_WORKERS = 400;
+
+/** A key names its repository as `ID/...` or `WORD/ID/...`. */
+const REPO_IN_KEY = /^(?:[a-z-]+\/)?(\d+)\//;
+
+/**
+ * Works a queue whose runs talk to GitHub. A rate limit delays the key and frees the worker, a
+ * paused repository's keys are set aside, and failures are recorded until a run succeeds.
+ */
+export function workQueue(runtime: Runtime, name: string, concurrency: number, run: Run): void {
+  const share = name === THREAD_QUEUE ? new FairShare(concurrency) : undefined;
   runtime.queue(name).work(async (key) => {
+    const { store, now } = runtime;
     const log = runtime.log.child({ queue: name, key });
+    const scoped = { ...runtime, log };
+    const repoId = REPO_IN_KEY.exec(key)?.[1];
+    const [repo, failing] = await Promise.all([
+      repoId === undefined ? undefined : store.get(repos, repoId),
+      store.get(failingWork, `${name}/${key}`),
+    ]);
+    const work = { queue: name, key };
+    const installationId = repo?.installationId;
+    const wait = share?.enter(installationId ?? 0, now());
+    if (wait) return { kind: "again", afterMs: wait };
     try {
-      return await run({ ...runtime, log }, key);
+      if (repo?.pause) await park(scoped, repo.id, work);
+      const outcome: RunOutcome = repo?.pause ? { kind: "done" } : await run(scoped, key);
+      if (failing) await store.write([remove(failingWork, `${name}/${key}`)]);
+      return outcome;
     } catch (error) {
-      if (!(error instanceof RateLimited)) throw error;
-      log.warn(error.message);
-      return { kind: "again", afterMs: Math.max(error.retryAfterMs, SECOND) };
+      if (error instanceof RateLimited) {
+        log.warn(error.message);
+        return { kind: "again", afterMs: Math.max(error.retryAfterMs, SECOND) };
+      }
+      // If the store is what fails, the run's own error says so.
+      await Promise.allSettled([
+        noteFailure(scoped, { ...work, repoId: repo?.id, installationId }, failing, error),
+      ]);
+      throw error;
+    } finally {
+      share?.leave(installationId ?? 0);
     }
   }, concurrency);
 }
 
 export function startReconciling(runtime: Runtime): void {
-  workQueue(runtime, THREAD_QUEUE, 100, (scoped, key) => reconcile(scoped, parseThreadKey(key)));
-  workQueue(runtime, BRANCH_QUEUE, 2, followBasePush);
+  workQueue(runtime, THREAD_QUEUE, THREAD_WORKERS, (scoped, key) =>
+    reconcile(scoped, parseThreadKey(key)),
+  );
+  workQueue(runtime, BRANCH_QUEUE, 10, followBasePush);
 }

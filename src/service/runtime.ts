@@ -5,6 +5,7 @@ import { GitHubApp } from "../github/app.ts";
 import { readOnly } from "../reconcile/explain.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { startReconciling } from "../reconcile/workers.ts";
+import { startRecovering } from "../recovery/index.ts";
 import type { Storage } from "../storage/index.ts";
 import type { Store } from "../storage/store.ts";
 import { Metrics } from "./metrics.ts";
@@ -45,7 +46,10 @@ export function readOnlyRuntime(settings: Settings, store: Store | undefined): R
 
 export async function startWorkers(runtime: Runtime): Promise<void> {
   startReconciling(runtime);
-  await Promise.all(features.map(async (feature) => feature.start?.(runtime)));
+  await Promise.all([
+    startRecovering(runtime),
+    ...features.map(async (feature) => feature.start?.(runtime)),
+  ]);
 }
 
 /** Until GitHub has said who the App is, its own echoes cannot be told from other events. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll } from "@jest/globals";
 import { pino } from "pino";
 import { refresh } from "../../src/reconcile/inbox.ts";
+import { CATCH_UP_QUEUE } from "../../src/recovery/tables.ts";
 import { startSandbox } from "../../src/sandbox/index.ts";
 import { People } from "../../src/sandbox/people.ts";
 import { startApp, WEBHOOK_PATH } from "../../src/service/server.ts";
@@ -42,6 +43,8 @@ export class Bot {
   /** What the App logged as a warning or worse. A test that expects some sets `expectsTrouble`. */
   trouble = [];
   expectsTrouble = false;
+  /** Set before the start, so that the App looks for failed deliveries when a command needs it. */
+  catchesUp = false;
   #offset = 0;
   #orgs = 0;
 
@@ -66,6 +69,10 @@ export class Bot {
       BOWSPRIT_COMMENT_RATE: "off",
       ...env,
     });
+    // A timer would heal dropped webhooks, and add requests, in the middle of a test.
+    if (!this.catchesUp)
+      Object.assign(this.storage.queue(CATCH_UP_QUEUE), { wake: async () => {} });
+    Object.assign(this.storage.queue(CATCH_UP_QUEUE), { every: async () => {} });
     this.app = await startApp(settings, this.storage, log, this.now);
     this.runtime = this.app.runtime;
     this.sandbox.webhookUrl = this.app.url + WEBHOOK_PATH;

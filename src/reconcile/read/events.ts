@@ -49,7 +49,10 @@ export function findNewEvents(stored: Stored, answer: ThreadAnswer, now: number)
 
   const handled = new Set(stored.record.handled);
   const events = [...found.values()].flatMap(({ event, delivery }): NewEvent[] => {
-    const seenSince = stored.repo.firstSeenAt - (delivery ? FIRST_DELIVERY_DELAY : 0);
+    // What a read shows from between a backup and its restoring may have been acted on already.
+    const seenSince = delivery
+      ? stored.repo.firstSeenAt - FIRST_DELIVERY_DELAY
+      : Math.max(stored.repo.firstSeenAt, stored.restoredAt ?? 0);
     const isHistoric = event.at < Math.max(seenSince, now - CLOSED_RECORD_TTL);
     if (handled.has(event.id) || handled.has(handledId({ event, isHistoric }))) return [];
     if (!asksForSomething(event)) return [];

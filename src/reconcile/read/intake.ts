@@ -1,7 +1,7 @@
 import type { ThreadAnswer } from "../../github/thread/read.ts";
 import type { Lag } from "../../model/feature.ts";
-import { type Moment, transitionAt } from "../../model/history.ts";
-import { SECOND } from "../../model/time.ts";
+import { latestGap, type Moment, transitionAt } from "../../model/history.ts";
+import { MINUTE, SECOND } from "../../model/time.ts";
 import { type Branches, followBranches } from "./branches.ts";
 import { findNewEvents, findUnshownChanges, type NewEvent } from "./events.ts";
 import type { Delivery, Stored } from "./stored.ts";
@@ -14,10 +14,14 @@ export interface Intake extends Omit<Branches, "isBehind"> {
   lag: Lag;
   /** By the App's clock. */
   laggingSince: number;
+  /** A command waits for a push that may be among the failed deliveries. */
+  needsCatchUp: boolean;
 }
 
 /** How long a command waits for the webhook that would date a head which a read revealed. */
 const PUSH_WEBHOOK_WAIT = 3 * SECOND;
+/** And how long for a look at the failed deliveries, should GitHub not answer that. */
+const CATCH_UP_WAIT = 2 * MINUTE;
 
 /** With `keepAll` nothing is used up, just as when the read is behind the branch. */
 export function takeIn(
@@ -39,10 +43,13 @@ export function takeIn(
 
   const isBehind = branches.isBehind || keepAll;
   const head = heads.at(-1);
+  const gapFoundAt = latestGap(heads);
+  const isCatchUpOwed =
+    gapFoundAt > (stored.caughtUpAt ?? Infinity) && now - gapFoundAt < CATCH_UP_WAIT;
+  const isWebhookDue =
+    head !== undefined && !head.reports.webhook && now - head.learnedAt < PUSH_WEBHOOK_WAIT;
   const awaitsPushWebhook = (candidate: NewEvent): boolean =>
-    head !== undefined &&
-    !head.reports.webhook &&
-    now - head.learnedAt < PUSH_WEBHOOK_WAIT &&
+    (isCatchUpOwed || isWebhookDue) &&
     !candidate.isHistoric &&
     ["comment", "description"].includes(candidate.event.kind) &&
     !transitionAt(heads, momentOf(candidate));
@@ -63,6 +70,7 @@ export function takeIn(
     events,
     consumed: stored.inbox.filter((delivery) => !kept.includes(delivery)),
     lag: isBehind ? "branch" : waiting.length + kept.length > 0 ? "events" : "none",
+    needsCatchUp: isCatchUpOwed && waiting.some(awaitsPushWebhook),
     laggingSince: Math.min(
       ...kept.map(({ receivedAt }) => receivedAt),
       kept.length > 0 ? now : (head?.learnedAt ?? now),

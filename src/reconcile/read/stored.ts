@@ -1,6 +1,7 @@
 import type { Fact, InboxEntry } from "../../model/inbox.ts";
 import { emptyRecord, type ThreadRecord } from "../../model/record.ts";
 import type { ThreadRef } from "../../model/thread.ts";
+import { milestones } from "../../recovery/tables.ts";
 import type { Store } from "../../storage/store.ts";
 import { inbox, records, type RepoRow, repos, threadKey, versions } from "../tables.ts";
 
@@ -16,17 +17,24 @@ export interface Stored {
   version: string | undefined;
   /** Oldest first. One that was delivered before has no facts. */
   inbox: Delivery[];
+  /** Failed deliveries from before then are in the inbox. Undefined until the first catch-up. */
+  caughtUpAt?: number;
+  /** When the store was filled from a backup. */
+  restoredAt?: number;
 }
 
 /** Undefined for a repository that the App does not serve. */
 export async function readStored(store: Store, ref: ThreadRef): Promise<Stored | undefined> {
   // The version comes first: if the record is newer than it, the run's write is turned down.
-  const [version, record = emptyRecord(), repo, rows] = await Promise.all([
-    store.get(versions, threadKey(ref)),
-    store.get(records, threadKey(ref)),
-    store.get(repos, String(ref.repoId)),
-    store.list(inbox(ref)),
-  ]);
+  const [version, record = emptyRecord(), repo, [caughtUpAt, restoredAt], rows] = await Promise.all(
+    [
+      store.get(versions, threadKey(ref)),
+      store.get(records, threadKey(ref)),
+      store.get(repos, String(ref.repoId)),
+      store.getMany(milestones, ["caught-up", "restored"]),
+      store.list(inbox(ref)),
+    ],
+  );
   const deliveries = rows
     .map(({ id, value }) => ({
       ...value,
@@ -34,7 +42,7 @@ export async function readStored(store: Store, ref: ThreadRef): Promise<Stored |
       facts: record.deliveries.includes(id) ? [] : value.facts,
     }))
     .sort((one, other) => one.receivedAt - other.receivedAt);
-  return repo && { ref, repo, record, version, inbox: deliveries };
+  return repo && { ref, repo, record, version, inbox: deliveries, caughtUpAt, restoredAt };
 }
 
 export function factsOf<Kind extends Fact["kind"]>(

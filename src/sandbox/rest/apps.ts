@@ -3,10 +3,10 @@ import type { Delivery } from "../gateway/deliveries.ts";
 import { json, jsonText } from "../gateway/gate.ts";
 import { appJson, installationJson, type Json } from "../json/accounts.ts";
 import { repoJson } from "../json/repos.ts";
-import { covers, grants, refusal } from "../state/access.ts";
+import { covers, grants, refusal, suspension } from "../state/access.ts";
 import { timestamp } from "../state/clock.ts";
 import { ApiError, found } from "../state/errors.ts";
-import type { Repo } from "../state/types.ts";
+import type { Installation, Repo } from "../state/types.ts";
 import { type Call, createdReply, linkTo, page, pageSize, type Route, route } from "./route.ts";
 
 const tokenRequest = z.object({
@@ -25,10 +25,14 @@ function appRoute(signature: string, handle: Route["handle"]): Route {
   });
 }
 
-async function createToken({ world, tokens, param, body }: Call): Promise<Response> {
-  const installation = found(
-    world.installations.find(({ id }) => String(id) === param("installation_id")),
-  );
+function installationOf({ world, param }: Call): Installation {
+  return found(world.installations.find(({ id }) => String(id) === param("installation_id")));
+}
+
+async function createToken(call: Call): Promise<Response> {
+  const { world, tokens, body } = call;
+  const installation = installationOf(call);
+  if (installation.suspendedAt) throw suspension();
   const {
     repositories = [],
     repository_ids = [],
@@ -121,6 +125,9 @@ export const appRoutes = [
   appRoute("GET /app", ({ world }) => appJson(world.app)),
   appRoute("GET /app/installations", (call) =>
     page(call, call.world.installations).map(installationJson),
+  ),
+  appRoute("GET /app/installations/{installation_id}", (call) =>
+    installationJson(installationOf(call)),
   ),
   appRoute("POST /app/installations/{installation_id}/access_tokens", createToken),
   appRoute("GET /repos/{owner}/{repo}/installation", ({ world, param }) =>

@@ -51,6 +51,10 @@ export function refusal(caller: Caller): ApiError {
   return new ApiError(403, "Resource not accessible by integration");
 }
 
+export function suspension(): ApiError {
+  return new ApiError(403, "This installation has been suspended");
+}
+
 export function demand(caller: Caller, repo: Repo, need: Need, role?: Role): void {
   if (!may(caller, repo, need, role)) throw refusal(caller);
   if (repo.archived && need.endsWith(":write"))

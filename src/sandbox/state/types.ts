@@ -47,6 +47,7 @@ export interface Installation extends Node<"Installation"> {
   readonly owner: Account;
   permissions: Permissions;
   events: string[];
+  suspendedAt?: string;
 }
 
 /** Who is asking. Other Apps are installed everywhere and may do anything. */

@@ -1,0 +1,112 @@
+import { expect, test } from "@jest/globals";
+import { catchUp } from "../../src/recovery/deliveries.ts";
+import { discover } from "../../src/recovery/installations.ts";
+import { tick } from "../../src/recovery/timer.ts";
+import { PROJECT, useBot, workflow } from "../support/bot.ts";
+
+const bot = useBot();
+bot.catchesUp = true;
+
+const MINUTE = 60_000;
+const WITH_CI = { ...PROJECT, ".github/workflows/ci.yml": workflow("CI", "unit") };
+
+async function run(task) {
+  await task(bot.runtime);
+  await bot.settle();
+}
+
+/** Nothing reaches the App. With `forGood`, GitHub does not list those deliveries afterwards either. */
+async function outage(action, { forGood = false } = {}) {
+  await bot.people.setFaults({ dropWebhooks: true });
+  const result = await action();
+  await bot.settle();
+  await bot.people.setFaults({});
+  if (forGood) bot.advance(4 * 24 * 60 * MINUTE);
+  return result;
+}
+
+async function pushThenSay(pr, body) {
+  await pr.push({ "api/new.go": String(bot.now()) });
+  bot.advance(2000);
+  await pr.say("root", body);
+  bot.advance(2000);
+}
+
+test("a push and an approval from an outage count with no further event, and only once", async () => {
+  const pr = await bot.open(await bot.repo({ files: WITH_CI }));
+  await outage(() => pushThenSay(pr, "/approve\n/aprove"));
+  await run(catchUp);
+  await bot.eventually(async () => expect(await pr.labels()).toEqual(["approved"]));
+  const again = await bot.requestsDuring(() => run(catchUp));
+  expect(again.filter(({ path }) => path.includes("/deliveries/"))).toEqual([]);
+  expect(await pr.replies()).toEqual([expect.stringContaining("Did you mean")]);
+});
+
+test("an event that comes first makes the command wait for the missed push", async () => {
+  const pr = await bot.open(await bot.repo());
+  await outage(() => pushThenSay(pr, "/approve"));
+  await pr.say("dev", "Anyone?");
+  await bot.eventually(async () => expect(await pr.labels()).toEqual(["approved"]));
+  expect(await pr.replies()).toEqual([]);
+});
+
+test("an lgtm from before a missed push does not count for the new head", async () => {
+  const pr = await bot.open(await bot.repo());
+  await outage(async () => {
+    await pr.say("root", "/lgtm");
+    bot.advance(2000);
+    await pushThenSay(pr, "/hold");
+  });
+  await run(catchUp);
+  await bot.eventually(async () => expect(await pr.labels()).toEqual(["do-not-merge/hold"]));
+});
+
+test("a repository that was first used during a long outage is served from then on", async () => {
+  const pr = await outage(async () => {
+    const opened = await bot.open(await bot.repo());
+    await opened.approveAndLgtm();
+    bot.advance(60 * MINUTE);
+    return opened;
+  });
+  await run(catchUp);
+  await bot.eventually(async () => expect(await pr.gate()).toBe("open"));
+});
+
+test("the timer looks after a silence, and not while webhooks arrive", async () => {
+  const pr = await bot.open(await bot.repo());
+  const looks = async () =>
+    (await bot.requestsDuring(() => run(tick))).filter(({ path }) => path.endsWith("/deliveries"));
+  bot.advance(MINUTE);
+  await run(catchUp);
+  bot.advance(20_000);
+  await pr.say("dev", "Hello");
+  expect(await looks()).toEqual([]);
+  bot.advance(10_000);
+  expect(await looks()).toHaveLength(1);
+});
+
+test("the sweep finds commands, results and base pushes that no delivery tells of", async () => {
+  const repo = await bot.repo({ files: WITH_CI });
+  const [held, tested, conflicting] = [
+    await bot.open(repo),
+    await bot.open(repo, { files: { "api/other.go": "" } }),
+    await bot.open(repo, { files: { "main.go": "mine" } }),
+  ];
+  await tested.approveAndLgtm();
+  await run(discover);
+  bot.advance(6 * MINUTE);
+  await run(tick);
+  expect(await tested.gate()).toContain("is running");
+  await outage(
+    async () => {
+      await held.say("ann", "/hold");
+      await bot.people.concludeRun((await tested.handle.runs())[0], "success");
+      await repo.commit({ "main.go": "theirs" });
+    },
+    { forGood: true },
+  );
+  await run(tick);
+  expect(await held.labels()).toEqual(["do-not-merge/hold"]);
+  expect(await tested.gate()).toBe("open");
+  await bot.eventually(async () => expect(await conflicting.gate()).toContain("conflicts"));
+});
