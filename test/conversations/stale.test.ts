@@ -114,22 +114,25 @@ test("a label by hand, a deleted warning or a shortened period closes nothing ea
 
 test("exempt ones are not marked, and one that becomes exempt loses the label", async () => {
   const repo = await bot.repo({
-    config: config('exemptLabels: [Epic], exemptAssignees: ["*"], exemptMilestones: [2027]'),
+    config:
+      config('exemptLabels: [Epic], exemptAssignees: ["*"], exemptMilestones: [2027]') +
+      "\nfreeze: { label: freeze }",
   });
   await repo.rest("POST /milestones", { title: "2027" });
-  const issues = await openIssues(repo, 5);
+  const issues = await openIssues(repo, 6);
   const draft = await unheard(bot, async () => {
     await issues[0].handle.addLabels("epic");
     await issues[1].handle.addLabels("lifecycle/frozen");
+    await issues[4].handle.addLabels("freeze");
     await repo.rest("POST /issues/3/assignees", { assignees: ["ann"] });
     await repo.rest("PATCH /issues/4", { milestone: 1 });
     return bot.open(repo, { draft: true });
   });
   await sweepAfter(bot, repo, 31);
-  expect(await all(draft, ...issues)).toEqual([...Array(5).fill("open 0"), MARKED]);
-  await unheard(bot, () => issues[4].handle.as("helper[bot]").addLabels("epic"));
+  expect(await all(draft, ...issues)).toEqual([...Array(6).fill("open 0"), MARKED]);
+  await unheard(bot, () => issues[5].handle.as("helper[bot]").addLabels("epic"));
   await sweepAfter(bot, repo, 31);
-  expect(await staleness(issues[4])).toBe("open 1");
+  expect(await staleness(issues[5])).toBe("open 1");
 });
 
 test("off, in shadow, with a broken config or under Prow, a sweep writes nothing", async () => {

@@ -102,6 +102,27 @@ describe("label commands", () => {
     expect(await pr.labels()).toEqual(before);
   });
 
+  test("merge rules, waivers and freezes are beyond those who could not change them on GitHub", async () => {
+    const config = `
+      mergeRules: [{ requiredLabels: [triage/qe-ok], forbiddenLabels: [kind/Do-*] }]
+      waivers: [{ app: renovate, label: area/deps, paths: [go.mod] }]
+      freeze: { label: priority/blocker }`;
+    const names = ["triage/qe-ok", "kind/do-later", "area/deps", "priority/blocker"];
+    const repo = await labelled(names, { config });
+    await repo.configure({ collaborators: { reader: "read", triager: "triage" } });
+    const [pr, issue] = [await bot.open(repo), await bot.openIssue(repo)];
+    await issue.act("root", (root) => root.addLabels("priority/blocker"));
+    const commands = "/triage qe-ok\n/remove-kind do-later\n/area deps";
+    expect((await pr.say("ann", commands)).match(/Merging depends on/g)).toHaveLength(3);
+    expect(
+      await issue.say("reader", "/remove-priority blocker\n/close\n/retitle branch:x"),
+    ).toMatch(/^@reader: .*Merging depends on[^]*triage access to close[^]*write access/);
+    expect(await pr.gate()).toMatch(/is frozen/);
+    expect(await issue.say("triager", "/close")).toBe("👍");
+    await bot.eventually(async () => expect(await pr.gate()).not.toMatch(/is frozen/));
+    expect(await issue.say("reader", "/reopen")).toContain("triage access to reopen");
+  });
+
   test("only members give a PR merge priority or a merge method", async () => {
     const config = "merge: { mode: direct, priority: [[priority/urgent]] }";
     const pr = await bot.open(await labelled(["priority/urgent"], { config }), { by: "guest" });

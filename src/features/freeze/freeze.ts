@@ -24,10 +24,12 @@ export type Freeze = Parts<{
   data: { issues: BlockerIssue[]; isNews: boolean };
 }>;
 
+export const DEFAULT_BLOCKER_LABEL = "tide/merge-blocker";
+
 /** Undefined where blocker issues do not count. */
 export function blockerLabel(config: Config): string | undefined {
   const { enabled, label } = config.settings.freeze as Freeze["settings"];
-  return enabled ? (label ?? (activeMerging(config) && "tide/merge-blocker")) : undefined;
+  return enabled ? (label ?? (activeMerging(config) && DEFAULT_BLOCKER_LABEL)) : undefined;
 }
 
 /** An issue whose title names no branch as `branch:NAME` freezes them all. */

@@ -1,21 +1,19 @@
-import type { Context, FeatureKey, Parts, Shape } from "../../model/feature.ts";
+import type { Context, Shape } from "../../model/feature.ts";
 import { hasLabel } from "../../model/thread.ts";
 import { matchesWildcard } from "../../text/wildcard.ts";
+import { DEFAULT_BLOCKER_LABEL, freeze } from "../freeze/freeze.ts";
 import { isGrantedLabel } from "../granted-labels.ts";
 import { methodLabel } from "../merge/candidate.ts";
 import { METHODS } from "../merge/settings.ts";
 import { MERGE } from "../merge/types.ts";
+import { mergeRules } from "../merge-rules/merge-rules.ts";
 import { needsLabels } from "../needs-labels/needs-labels.ts";
 import { RELEASE_NOTE_LABELS, releaseNotes } from "../release-notes/release-notes.ts";
 import { semver } from "../semver/semver.ts";
 import { size } from "../size/size.ts";
+import { WAIVERS } from "../waivers/types.ts";
 
 type Settings = Pick<Context<Shape>, "settingsOf">;
-
-type LabelRule = { requiredLabels: (string | string[])[]; forbiddenLabels: string[] };
-
-const MERGE_RULES: FeatureKey<Parts<{ settings: LabelRule[] }>> = { name: "mergeRules" };
-const FREEZE: FeatureKey<Parts<{ settings: { label?: string } }>> = { name: "freeze" };
 
 const ALWAYS_MANAGED =
   /^(do-not-merge(\/|$)|needs-ok-to-test$|needs-rebase$|jira\/valid-reference$|dco-signoff:)/i;
@@ -31,12 +29,22 @@ export function isManagedLabel(context: Settings, name: string): boolean {
   return isGrantedLabel(name) || ALWAYS_MANAGED.test(name) || isSize || hasLabel({ labels }, name);
 }
 
-/** Required or forbidden on any branch, as a PR can change its base, or the mark of a freeze. */
+function freezeLabel(context: Settings): string {
+  return context.settingsOf(freeze)?.label ?? DEFAULT_BLOCKER_LABEL;
+}
+
+/** Its state and its title say which branches are frozen. */
+export function isBlockerIssue(context: Context<Shape>): boolean {
+  return context.thread.kind === "issue" && hasLabel(context.thread, freezeLabel(context));
+}
+
+/** Required or forbidden on any branch, as a PR can change its base, or a waiver's or a freeze's. */
 export function isMergeLabel(context: Settings, name: string): boolean {
-  const rules = context.settingsOf(MERGE_RULES) ?? [];
+  const rules = context.settingsOf(mergeRules) ?? [];
   const labels = [
     ...rules.flatMap(({ requiredLabels }) => requiredLabels.flat()),
-    context.settingsOf(FREEZE)?.label ?? "tide/merge-blocker",
+    ...(context.settingsOf(WAIVERS) ?? []).flatMap(({ label }) => label ?? []),
+    freezeLabel(context),
   ];
   const forbidden = rules.flatMap(({ forbiddenLabels }) => forbiddenLabels);
   return (

@@ -9,6 +9,7 @@ import {
 import { section } from "../../model/settings.ts";
 import { hasLabel } from "../../model/thread.ts";
 import { closing, type Label } from "../../model/writes.ts";
+import { isBlockerIssue } from "../labels/gate-labels.ts";
 import { whyNotLabel } from "../labels/guard.ts";
 import { AUTHOR_OR_TRUSTED, isAuthorOrTrusted, onlyAuthorOrTrusted } from "../participants.ts";
 import { LIFECYCLE, type Lifecycle } from "./reopening.ts";
@@ -30,6 +31,10 @@ function closeOrReopen(context: Context<Lifecycle>, command: Invocation): Outcom
   const { thread } = context;
   if (!isAuthorOrTrusted(context, command.by))
     return refuse(onlyAuthorOrTrusted(`${command.name} it`));
+  // As on GitHub, where an author can close their issue and cannot undo a maintainer's closing.
+  const isOwn = command.name === "close" && command.by === thread.author;
+  if (isBlockerIssue(context) && !isOwn && !context.people.can(command.by, "triage"))
+    return refuse(`This issue freezes merging, so it takes triage access to ${command.name} it.`);
   if (thread.state === "merged") return refuse("This PR is merged.");
   if (isCancel(command))
     return refuse("`/close` and `/reopen` undo one another, and take no `cancel`.");
@@ -78,7 +83,7 @@ export const lifecycle: Feature<Lifecycle> = {
       names: ["close", "reopen"],
       usage: ["/close", "/close not-planned", "/reopen"],
       description: "Closes or reopens it. An issue is closed as completed, or as not planned.",
-      who: AUTHOR_OR_TRUSTED,
+      who: `${AUTHOR_OR_TRUSTED}. For an issue that freezes merging, people with triage access, and its author to close it.`,
       run: closeOrReopen,
     },
     {

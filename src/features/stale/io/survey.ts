@@ -9,6 +9,7 @@ import type { Runtime } from "../../../reconcile/runtime.ts";
 import type { RepoRow } from "../../../reconcile/tables.ts";
 import { put, sortable, type Table, table } from "../../../storage/store.ts";
 import { digest } from "../../../text/digest.ts";
+import { blockerLabel } from "../../freeze/freeze.ts";
 import { type Clock, readClock } from "../clock.ts";
 import { rulesFor, type StaleSettings } from "../settings.ts";
 import { type Chore, dueChore, stale } from "../stale.ts";
@@ -46,8 +47,11 @@ export async function presentConfig(
   return configReader.effective(await readConfigFiles(app.installation(repo.installationId), repo));
 }
 
+/** Closing a blocker issue would lift its freeze, so those are exempt. */
 export function staleSettings(config: Config): StaleSettings {
-  return config.settings[stale.name] as StaleSettings;
+  const settings = config.settings[stale.name] as StaleSettings;
+  const exemptLabels = settings.issues.exemptLabels.concat(blockerLabel(config) ?? []);
+  return { ...settings, issues: { ...settings.issues, exemptLabels } };
 }
 
 /** Also where no thread has been read yet, so that the App has not looked for Prow. */
