@@ -143,7 +143,6 @@ freeze:
   enabled: true
 gate:
   enabled: true
-  blockingLabels: []
 merge:
   enabled: true
   mode: 'off'

@@ -41,8 +41,9 @@ function addComments({ items }: YAMLMap, { comments, jobs }: Draft): void {
     const isBlock = isMap(value) || isSeq(value) || comment !== undefined;
     key.spaceBefore = index > 0 && (isBlock || wasBlock);
     wasBlock = isBlock;
-    for (const [position, job] of isSeq(value) ? jobs.entries() : []) {
-      const node: unknown = isSeq(value) && value.items[position];
+    if (key.value !== "jobs" || !isSeq(value)) continue;
+    for (const [position, job] of jobs.entries()) {
+      const node = value.items[position];
       if (isNode(node) && comments.has(job)) node.commentBefore = ` ${comments.get(job)}`;
     }
   }

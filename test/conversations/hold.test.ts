@@ -56,16 +56,6 @@ test("any other do-not-merge label blocks, and stays", async () => {
   expect(await pr.gate()).toBe("open");
 });
 
-test("a label that the config names blocks", async () => {
-  const config = "gate: { blockingLabels: [jira/invalid-bug] }";
-  const pr = await bot.open(await bot.repo({ config }));
-  await pr.approveAndLgtm();
-  await pr.act("bob", (bob) => bob.addLabels("Jira/invalid-bug"));
-  expect(await pr.gate()).toContain("`Jira/invalid-bug`");
-  await pr.act("bob", (bob) => bob.removeLabel("Jira/invalid-bug"));
-  expect(await pr.gate()).toBe("open");
-});
-
 test("a hold counts although its comment is edited or deleted at once", async () => {
   const repo = await bot.repo();
   for (const undo of [

@@ -119,30 +119,32 @@ describe("Tide", () => {
     expect(settings.shadow).toBeUndefined();
     expect(settings).toMatchObject({
       merge: { mode: "gate", method: "squash" },
-      gate: { blockingLabels: ["jira/invalid-bug"] },
-      needsLabels: { rules: [{ label: "do-not-merge/needs-qe-no-qe", until: "(?i)^(qe|no-qe)$" }] },
+      mergeRules: [{ requiredLabels: [["qe", "no-qe"]], forbiddenLabels: ["jira/invalid-bug"] }],
     });
     expect(said("dropped")).toEqual(["tide:4 queries"]);
   });
 
-  test("keeps a label that only some branches need", () => {
-    const { settings } = withQueries(
-      "labels: [lgtm, approved], excludedBranches: [v1]",
-      "labels: [lgtm, approved, risk], includedBranches: [v1]",
-    );
-    expect(settings.shadow).toBeUndefined();
-    expect(settings.needsLabels.rules).toMatchObject([{ until: "(?i)^risk$", branch: "v1" }]);
+  test.each<[string[], object[]]>([
+    [["includedBranches: [main]"], [{ branches: ["*"], skipBranches: ["main"], closed: true }]],
+    [["excludedBranches: [old]"], [{ branches: ["old"], closed: true }]],
+    [
+      ["excludedBranches: [v1], missingLabels: [x]", "includedBranches: [v1], milestone: m"],
+      [
+        { branches: ["*"], skipBranches: ["v1"], forbiddenLabels: ["x"], closed: false },
+        { branches: ["v1"], milestone: "m", forbiddenLabels: [], closed: false },
+      ],
+    ],
+  ])("gives each branch the rules of %j", (queries, rules) => {
+    const { settings } = withQueries(...queries.map((each) => `labels: [lgtm, approved], ${each}`));
+    expect(settings.mergeRules).toMatchObject(rules);
   });
 
-  test.each([
-    "includedBranches: [main]",
-    "excludedBranches: [frozen]",
-    "milestone: v1",
-    "author: bot",
-    "reviewApprovedRequired: true",
-  ])("stays in shadow rather than lose %s", (limit) => {
-    expect(withQueries(`labels: [lgtm, approved], ${limit}`).settings.shadow).toBe(true);
-  });
+  test.each(["author: bot", "reviewApprovedRequired: true"])(
+    "stays in shadow rather than lose %s",
+    (limit) => {
+      expect(withQueries(`labels: [lgtm, approved], ${limit}`).settings.shadow).toBe(true);
+    },
+  );
 });
 
 describe("Zuul", () => {

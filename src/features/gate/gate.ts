@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { PullSummary } from "../../model/decision.ts";
 import {
   type Blocker,
@@ -8,7 +7,7 @@ import {
   type Parts,
   type Wanted,
 } from "../../model/feature.ts";
-import { labelName, section } from "../../model/settings.ts";
+import { section } from "../../model/settings.ts";
 import { sameLabel } from "../../model/thread.ts";
 import type { CheckReport } from "../../model/writes.ts";
 import { code, plural } from "../../text/markdown.ts";
@@ -19,14 +18,7 @@ import { bullets, problemLine } from "../wording.ts";
 /** Another open pull request with the same head. Its blockers are unknown until it has run. */
 export type Twin = Pick<PullSummary, "number"> & Partial<Pick<PullSummary, "blockers">>;
 
-const settings = section({
-  blockingLabels: z
-    .array(labelName)
-    .default([])
-    .describe("Labels that block, besides `do-not-merge/*`."),
-});
-
-export type Gate = Parts<{ settings: z.infer<typeof settings>; data: Twin[] }>;
+export type Gate = Parts<{ data: Twin[] }>;
 
 export const GATE_CHECK = "bowsprit/gate";
 
@@ -38,11 +30,7 @@ const LAGGING: Blocker = {
   nextStep: "Wait a few seconds.",
 };
 
-function stateBlockers({
-  thread,
-  blockers,
-  settings: { blockingLabels },
-}: Context<Gate>): Blocker[] {
+function stateBlockers({ thread, blockers }: Context<Gate>): Blocker[] {
   const found: Blocker[] = [];
   const waitsFor = [thread.author];
   if (thread.isDraft) {
@@ -61,9 +49,7 @@ function stateBlockers({
   const isExplained = (label: string): boolean =>
     [...blockers, ...found].some((blocker) => blocker.label && sameLabel(blocker.label, label));
   for (const label of thread.labels.toSorted()) {
-    const blocks =
-      /^do-not-merge(\/|$)/i.test(label) || blockingLabels.some((other) => sameLabel(other, label));
-    if (!blocks || isExplained(label)) continue;
+    if (!/^do-not-merge(\/|$)/i.test(label) || isExplained(label)) continue;
     const nextStep = "Anyone with triage access can remove it.";
     found.push({ kind: "label", reason: `It has the label ${code(label)}.`, nextStep });
   }
@@ -145,7 +131,7 @@ export const gate: Feature<Gate> = {
   summary: "Reports `bowsprit/gate`, the one check that lists every blocker.",
   runsOn: "open pull requests",
   runsOnStaleBranch: true,
-  settings,
+  settings: section({}),
   commands: [
     {
       names: ["refresh"],

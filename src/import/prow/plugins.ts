@@ -68,7 +68,7 @@ const PLUGINS = new Map<string, Counterpart>(
     "release-note": { feature: "releaseNotes" },
     "require-matching-label": {},
     refresh: {},
-    "needs-rebase": { differs: "A conflict blocks the gate, with no needs-rebase label." },
+    "needs-rebase": { feature: "needsRebase" },
     cherrypick: CHERRY_PICK,
     cherrypicker: CHERRY_PICK,
   }),

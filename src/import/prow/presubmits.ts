@@ -49,6 +49,7 @@ function convertJob(job: Node, target: Target, draft: Draft): void {
       "Prow's jobs are external: the gate waits for their statuses. Keep Prow's trigger plugin on, as it starts them and answers /test.",
     );
   } else if (context !== name) {
+    draft.add("takeover.results", [{ job: name, status: context }], job);
     const message =
       "A job's check now has the name that /test takes. Change branch rules that require the old context.";
     draft.findings.add("todo", message, job.get(job.get("context").isSet ? "context" : "name"));

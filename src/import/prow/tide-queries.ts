@@ -1,5 +1,3 @@
-import { RE2JS } from "re2js";
-import { series } from "../../text/markdown.ts";
 import type { Draft } from "../draft.ts";
 import type { Node } from "../source.ts";
 import type { Scope } from "./scope.ts";
@@ -10,8 +8,10 @@ const REVIEW_LABELS = new Map([
 ]);
 /** The gate knows by itself what these stand for. */
 const BUILT_IN_BLOCKERS = /^(do-not-merge(\/|$)|needs-rebase$|needs-ok-to-test$)/i;
-const ONE_GATE = "There is one gate, so pull requests cannot merge by this other query.";
-const MAX_LABEL_LENGTH = 50;
+const ONE_GATE =
+  "Each branch has one gate, so this other way to merge is gone. To spare a robot review, write waivers.";
+
+type Where = { branches?: string[]; skipBranches?: string[] };
 
 interface Query {
   node: Node;
@@ -31,26 +31,25 @@ export function convertQueries(lists: readonly Node[], scope: Scope, draft: Draf
     (a, b) => oddity(a) - oddity(b),
   );
   for (const { node } of all.filter((query) => !queries.includes(query))) node.drop(ONE_GATE);
-  const [first] = queries;
-  if (!first) return false;
+  if (queries.length === 0) return false;
   const named = [...new Set(queries.flatMap((query) => [...query.included, ...query.excluded]))];
   const general = queries.find(({ included }) => included.length === 0);
-  const byBranch = new Map(named.map((branch) => [branch, queries.find(covering(branch))]));
-  if (general) convertQuery(general, ["*"], [], draft);
-  for (const query of queries.filter((each) => each !== general)) {
-    const branches = named.filter((branch) => byBranch.get(branch) === query);
-    if (branches.length > 0) convertQuery(query, branches, general?.labels ?? [], draft);
+  const branchesOf = (query: Query | undefined): string[] =>
+    named.filter((branch) => queries.find(covering(branch)) === query);
+  /** The general query, or else none at all, also takes every branch that is not named. */
+  const whereOf = (query: Query | undefined): Where | undefined => {
+    const branches = branchesOf(query);
+    if (query !== general) return branches.length > 0 ? { branches } : undefined;
+    const skipBranches = named.filter((branch) => !branches.includes(branch));
+    return skipBranches.length > 0 ? { skipBranches } : {};
+  };
+  for (const query of queries) {
+    const where = whereOf(query);
+    if (where) convertQuery(query, where, draft);
     else query.node.drop(ONE_GATE);
   }
-  const closed = named.filter((branch) => !byBranch.get(branch));
-  if (!general || closed.length > 0) {
-    const open = named.filter((branch) => !closed.includes(branch));
-    const limit = general ? `nothing into ${series(closed)}` : `only into ${series(open)}`;
-    draft.holdBack(
-      `Tide merged ${limit}, and Bowsprit merges into every branch. Close the rest with branch rules.`,
-      (general ?? first).node,
-    );
-  }
+  const closed = whereOf(undefined);
+  if (closed) draft.add("mergeRules", [{ ...closed, closed: true }]);
   return true;
 }
 
@@ -81,33 +80,32 @@ function covering(branch: string): (query: Query) => boolean {
     !excluded.includes(branch) && (included.length === 0 || included.includes(branch));
 }
 
-function convertQuery(
-  { node, labels }: Query,
-  branches: readonly string[],
-  neededEverywhere: readonly string[],
-  draft: Draft,
-): void {
-  for (const label of labels) {
-    if (REVIEW_LABELS.has(label) || neededEverywhere.includes(label)) continue;
-    requireLabel(label, branches, node.get("labels"), draft);
+function convertQuery({ node, labels }: Query, where: Where, draft: Draft): void {
+  const required = labels.filter((label) => !REVIEW_LABELS.has(label));
+  const forbidden = node
+    .get("missingLabels")
+    .texts()
+    .filter((label) => !BUILT_IN_BLOCKERS.test(label));
+  const milestone = node.get("milestone").text();
+  const rule = {
+    ...(required.length > 0 && { requiredLabels: required.map(choiceOf) }),
+    ...(forbidden.length > 0 && { forbiddenLabels: forbidden }),
+    ...(milestone && { milestone }),
+  };
+  if (Object.keys(rule).length > 0 && !draft.add("mergeRules", [{ ...where, ...rule }], node)) {
+    draft.holdBack("Write this query's conditions in mergeRules by hand.", node);
+  }
+  for (const label of required) {
+    const message = `The gate waits for the label ${label}. If a Prow plugin adds it, see that something still does.`;
+    draft.findings.add("todo", message, node.get("labels"));
   }
   for (const [label, feature] of REVIEW_LABELS) {
     if (labels.includes(label)) continue;
     const message = `Tide did not ask for ${label}. The gate does, unless you set ${feature}: false.`;
     draft.findings.add("differs", message, node);
   }
-  const missing = node.get("missingLabels");
-  const blocking = missing.texts().filter((label) => !BUILT_IN_BLOCKERS.test(label));
-  draft.add("gate.blockingLabels", blocking, missing);
-  const isPartial = branches.includes("*")
-    ? node.get("excludedBranches").isSet
-    : blocking.length > 0;
-  if (isPartial) {
-    const message = "Labels that this query forbids, or needs on most branches, now count on all.";
-    draft.findings.add("differs", message, node);
-  }
-  for (const limit of [node.get("author"), node.get("milestone")].filter((each) => each.text())) {
-    draft.holdBack("The gate cannot ask for an author or a milestone.", limit);
+  if (node.get("author").text()) {
+    draft.holdBack("Tide merged only one author's PRs, and Bowsprit anyone's.", node.get("author"));
   }
   if (node.get("reviewApprovedRequired").flag()) {
     draft.holdBack("Have the branch's rules require a review.", node.get("reviewApprovedRequired"));
@@ -115,18 +113,6 @@ function convertQuery(
 }
 
 /** `a,b` means either. */
-function requireLabel(label: string, branches: readonly string[], from: Node, draft: Draft): void {
-  const slug = label.toLowerCase().replace(/[^a-z\d]+/g, "-");
-  const choices = label.split(",").map((name) => RE2JS.quote(name.trim()));
-  const rule = {
-    label: `do-not-merge/needs-${slug}`.slice(0, MAX_LABEL_LENGTH),
-    until: choices.length > 1 ? `(?i)^(${choices.join("|")})$` : `(?i)^${choices.join()}$`,
-    issues: false,
-  };
-  const rules = branches.map((branch) => (branch === "*" ? rule : { ...rule, branch }));
-  if (!draft.add("needsLabels.rules", rules, from)) {
-    draft.holdBack(`The gate could not be made to wait for the label ${label}.`, from);
-  }
-  const message = `The gate waits for the label ${label}, so whatever adds it must go on doing so.`;
-  draft.findings.add("todo", message, from);
+function choiceOf(label: string): string | string[] {
+  return label.includes(",") ? label.split(",").map((name) => name.trim()) : label;
 }

@@ -16,15 +16,16 @@ export function convertTide(sections: readonly Node[], scope: Scope, draft: Draf
     );
     draft.findings.add(
       "differs",
-      "A draft and any do-not-merge label always block, and so does having no check at all, unless merge.withoutChecks is set.",
+      "A draft, any do-not-merge label and an open blocker issue always block. So does having no check at all, unless merge.withoutChecks is set.",
     );
   } else if (sections.length > 0 && scope.repository) {
     draft.findings.add("differs", "No Tide query covers the repository, so merge.mode stays off.");
   }
   convertMethod(all("merge_method"), scope, draft);
-  for (const limit of scope.keyed(all("batch_size_limit"))) {
-    limit.drop("There are no batches. merge.window says how many PRs are tested at once.");
-  }
+  const limit = scope.first(scope.keyed(all("batch_size_limit")));
+  // To Tide, 0 is no limit and -1 is no batches.
+  const most = limit?.number();
+  if (most) draft.set("merge.window.ceiling", Math.max(1, most), limit);
   for (const section of sections) {
     for (const method of METHODS) {
       const label = `tide/merge-method-${method}`;
@@ -33,7 +34,8 @@ export function convertTide(sections: readonly Node[], scope: Scope, draft: Draf
     for (const entry of section.get("priority").items()) {
       draft.add("merge.priority", [entry.get("labels").texts()], entry);
     }
-    section.get("blocker_label").drop("An open issue cannot stop merges. Use a branch rule.");
+    const blocker = section.get("blocker_label");
+    if (blocker.text() !== "tide/merge-blocker") draft.set("freeze.label", blocker.text(), blocker);
     convertContexts(section.get("context_options"), scope, draft);
   }
 }
