@@ -27,8 +27,8 @@ const MIXED = [
   "/lgtm cancel",
 ];
 
-async function openPulls({ people, quiet }: Rig): Promise<PullHandle[]> {
-  const repo = await people.createRepo("bench/load", {
+async function openPulls(rig: Rig): Promise<PullHandle[]> {
+  const repo = await rig.people.createRepo("bench/load", {
     members: ["ann", "dev"],
     files: { OWNERS: "approvers: [ann]\n" },
   });
@@ -36,7 +36,7 @@ async function openPulls({ people, quiet }: Rig): Promise<PullHandle[]> {
   const pulls = await pLimit(4).map(numbers, (index) =>
     repo.as("dev").openPull({ files: { [`${index}.go`]: "x\n" }, fork: false }),
   );
-  await quiet(1000);
+  await rig.quiet(1000);
   return pulls.map((pull) => pull.as("ann"));
 }
 
