@@ -19,7 +19,7 @@ export type WriteResult =
   | { kind: "done"; id: string | undefined; dropped?: Login[] }
   | { kind: "refused"; message: string; isGone: boolean }
   /** Not done, for a reason that will pass. */
-  | { kind: "postponed"; error: RateLimited }
+  | { kind: "postponed"; error: Error }
   /** It may or may not have happened. */
   | { kind: "unknown"; error: Error };
 
@@ -27,24 +27,35 @@ export type WriteResult =
 const MUTATIONS_PER_REQUEST = 10;
 const MAX_ANNOTATIONS = 50;
 
-/** Sends the writes in order, several to a request, and tells what came of each. */
+/**
+ * Sends the writes in order, several to a request, and tells what came of each. After a request that
+ * failed, none is sent: its retry would undo them, as with `/close` and then `/reopen`.
+ */
 export async function sendWrites(
   github: GitHub,
   writes: readonly (Write | NewComment)[],
 ): Promise<WriteResult[]> {
   const results: WriteResult[] = [];
   const waiting: Mutation[] = [];
+  let failure: { error: Error } | undefined;
+  const send = async (count: number, request: () => Promise<WriteResult[]>): Promise<void> => {
+    const answers = failure
+      ? Array<WriteResult>(count).fill({ kind: "postponed", error: failure.error })
+      : await request();
+    if (answers.every((answer) => "error" in answer)) failure = answers[0];
+    results.push(...answers);
+  };
   const flush = async (): Promise<void> => {
     for (const batch of chunks(waiting.splice(0), MUTATIONS_PER_REQUEST)) {
-      results.push(...(await sendBatch(github, batch)));
+      await send(batch.length, () => sendBatch(github, batch));
     }
   };
   for (const write of writes) {
     if (write.kind !== "withdraw-reviews") waiting.push(toMutation(write));
     else {
       await flush();
-      const sent = withdrawReviews(github, write);
-      results.push(await sent.then(() => ({ kind: "done", id: undefined }) as const, toUnanswered));
+      const done = (): WriteResult => ({ kind: "done", id: undefined });
+      await send(1, async () => [await withdrawReviews(github, write).then(done, toUnanswered)]);
     }
   }
   await flush();

@@ -131,6 +131,16 @@ describe("failures", () => {
       { kind: "unknown" },
     ]);
   });
+
+  test("no write overtakes one whose request failed", async () => {
+    const { api, github } = connect();
+    api.post("/graphql").reply(502);
+    const results = await sendWrites(github, [
+      ...Array(10).fill({ kind: "close-pull", threadId: "T" }),
+      { kind: "reopen-pull", threadId: "T" },
+    ]);
+    expect(results.map(({ kind }) => kind)).toEqual([...Array(10).fill("unknown"), "postponed"]);
+  });
 });
 
 describe("rate limits", () => {
