@@ -10,6 +10,7 @@ const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["semver", () => import("./semver.ts")],
   ["load", () => import("./load.ts")],
   ["soak", () => import("./soak.ts")],
+  ["cli", () => import("./cli.ts")],
 ]);
 
 /** These take half an hour or so. */
