@@ -14,8 +14,11 @@ function missingPermissions({ permissions }: Grants, exempt: string[] = []): str
     .map(([name, level]) => `${name}: ${level}`);
 }
 
-function missingEvents({ events }: Grants, exempt: string[] = []): string[] {
-  return readManifest().default_events.filter((name) => ![...events, ...exempt].includes(name));
+function missingEvents({ events, permissions }: Grants, exempt: string[] = []): string[] {
+  // GitHub sends these to an App that can write checks, whether or not it lists them.
+  const implied = permissions.checks === "write" ? ["check_run", "check_suite"] : [];
+  const covered = [...events, ...implied, ...exempt];
+  return readManifest().default_events.filter((name) => !covered.includes(name));
 }
 
 export function checkPermissions(app: Registration, settingsPage: string): Verdict {

@@ -16,7 +16,7 @@ import { repos } from "../reconcile/tables.ts";
 import { readOnlyRuntime } from "../service/runtime.ts";
 import { type Environment, isFirstRun, readOptions, readSettings } from "../service/settings.ts";
 import type { StorageAccess } from "../service/store-access.ts";
-import { appsPage, webUrlOf } from "../setup/addresses.ts";
+import { appsPage, webUrlOf } from "../github/addresses.ts";
 import { checkBranch } from "./branch.ts";
 import { examine, type Finding, fail, ok, reasonOf, type Verdict } from "./finding.ts";
 import { checkEvents, checkInstallations, checkPermissions } from "./grants.ts";

@@ -1,6 +1,6 @@
 import type { Delivery, WebhookConfig } from "../github/registration.ts";
 import type { Options } from "../service/settings.ts";
-import { isOutOfReach, WEBHOOK_PATH } from "../setup/addresses.ts";
+import { isOutOfReach, WEBHOOK_PATH } from "../github/addresses.ts";
 import { fail, ok, unknown, type Verdict, warn } from "./finding.ts";
 
 export function checkWebhook(config: WebhookConfig, options: Options, page: string): Verdict {

@@ -1,6 +1,7 @@
 import { type Login, toLogin } from "../model/people.ts";
 import type { RepoRef } from "../model/thread.ts";
 import { SECOND } from "../model/time.ts";
+import { webUrlOf } from "./addresses.ts";
 import { graphqlUrl, PlainOctokit } from "./app.ts";
 import { GitHub } from "./client.ts";
 import { chunks } from "./graphql.ts";
@@ -17,21 +18,14 @@ interface TokenAnswer {
   error_description?: string;
 }
 
-/** `https://github.com`, `https://HOST` or `https://NAME.ghe.com`. */
-export function webUrl(apiUrl: string): string {
-  return apiUrl.endsWith("/api/v3")
-    ? apiUrl.slice(0, -"/api/v3".length)
-    : apiUrl.replace("://api.", "://");
-}
-
 export function authorizeUrl(client: OAuthClient, state: string): string {
   const query = { client_id: client.clientId, redirect_uri: client.redirectUri, state };
-  return `${webUrl(client.apiUrl)}/login/oauth/authorize?${new URLSearchParams(query).toString()}`;
+  return `${webUrlOf(client.apiUrl)}/login/oauth/authorize?${new URLSearchParams(query).toString()}`;
 }
 
 /** GitHub refuses a code with status 200 and an `error`. */
 export async function exchangeCode(client: OAuthClient, code: string): Promise<string> {
-  const response = await fetch(`${webUrl(client.apiUrl)}/login/oauth/access_token`, {
+  const response = await fetch(`${webUrlOf(client.apiUrl)}/login/oauth/access_token`, {
     method: "POST",
     headers: { accept: "application/json" },
     body: new URLSearchParams({

@@ -3,12 +3,12 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { z } from "zod";
 import { json } from "./gateway/gate.ts";
+import { OAUTH_CLIENT } from "./gateway/oauth.ts";
 import { appJson } from "./json/accounts.ts";
 import { ApiError, found } from "./state/errors.ts";
 import type { World } from "./state/world.ts";
 
 const CODE_LIFE_MS = 3600_000;
-const CLIENT = { client_id: "Iv23liSandbox", client_secret: "sandbox-client-secret" };
 
 const manifestSchema = z.strictObject({
   name: z.string().max(34),
@@ -92,7 +92,8 @@ export function mountRegistration(app: Hono, world: World, pem: string): void {
   app.post("/api/v3/app-manifests/:code/conversions", ({ req }) => {
     found((codes.get(req.param("code")) ?? 0) > world.clock.now() || undefined);
     codes.delete(req.param("code"));
-    const secrets = { pem, webhook_secret: world.deliveries.secret, ...CLIENT };
+    const { GITHUB_CLIENT_ID: client_id, GITHUB_CLIENT_SECRET: client_secret } = OAUTH_CLIENT;
+    const secrets = { pem, webhook_secret: world.deliveries.secret, client_id, client_secret };
     return json({ ...appJson(world.app), ...secrets }, 201);
   });
 

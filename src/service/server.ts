@@ -5,7 +5,7 @@ import { Probot } from "probot";
 import { registerHandlers } from "../../handlers/index.ts";
 import { PlainOctokit } from "../github/app.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
-import { WEBHOOK_PATH } from "../setup/addresses.ts";
+import { WEBHOOK_PATH } from "../github/addresses.ts";
 import type { Storage } from "../storage/index.ts";
 import { type Listener, listen } from "./listener.ts";
 import { createRoutes } from "./routes.ts";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Options } from "../service/settings.ts";
-import { apiUrlOf, isOutOfReach, WEBHOOK_PATH, webUrlOf } from "./addresses.ts";
+import { apiUrlOf, isOutOfReach, WEBHOOK_PATH, webUrlOf } from "../github/addresses.ts";
 import { readManifest } from "./manifest.ts";
 
 /** The form's fields, as typed. */

@@ -1,4 +1,4 @@
-import { appsPage, WEBHOOK_PATH } from "./addresses.ts";
+import { appsPage, WEBHOOK_PATH } from "../github/addresses.ts";
 import { readManifest } from "./manifest.ts";
 
 const INDENT = " ".repeat(7);

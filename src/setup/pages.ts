@@ -1,20 +1,17 @@
 import type { Context } from "hono";
 import { html, raw } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { STYLE } from "../web/assets/style.ts";
 import type { Answers, Problems } from "./choices.ts";
 
 type Markup = ReturnType<typeof html>;
 
-const STYLE = `
-:root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }
-main { max-width: 36rem; margin: 3rem auto; padding: 0 1rem; }
-label { display: block; margin-top: 1.25rem; font-weight: 600; }
-small, strong { display: block; font-size: 0.875rem; }
-strong { color: light-dark(#b3261e, #ffb4ab); }
-input { box-sizing: border-box; width: 100%; margin-top: 0.25rem; padding: 0.5rem; font: inherit; }
-input[readonly] { border: 1px dashed GrayText; background: none; }
-button { margin-top: 1.5rem; padding: 0.6rem 1.2rem; border: 0; border-radius: 6px; font: inherit;
-  color: white; background: #0b5cad; cursor: pointer; }`;
+const FORM_STYLE = `
+label { display: block; margin-top: 1rem; font-weight: 600 }
+input { width: 100%; margin-top: .25rem; padding: .45rem .8rem; border: 1px solid var(--quiet); border-radius: 8px; background: var(--card); color: inherit }
+input[readonly] { border-style: dashed; background: var(--wash) }
+[role=alert] { display: block; color: var(--tone) }
+.button { margin-block: 1.5rem 1rem }`;
 
 const FIELDS: [name: keyof Answers, label: string, hint: string][] = [
   [
@@ -39,8 +36,8 @@ async function page(
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>${title}</title>
-        <style nonce="${context.get("secureHeadersNonce")}">${raw(STYLE)}</style>
-        <main><h1>${title}</h1>${body}</main>
+        <style nonce="${context.get("secureHeadersNonce")}">${raw(STYLE + FORM_STYLE)}</style>
+        <main class="card notice"><h1>${title}</h1>${body}</main>
       </html>`,
     status,
   );
@@ -64,10 +61,10 @@ export function formPage(
   const fields = FIELDS.map(([name, label, hint]) => {
     const problem = problems?.[name];
     return html`<label for="${name}">${label}</label>
-      <small id="${name}-hint">
+      <div class="quiet" id="${name}-hint">
         ${fixed[name] ? "Set by the environment." : hint}
-        ${problem && html`<strong role="alert">${problem}</strong>`}
-      </small>
+        ${problem && html`<strong class="bad" role="alert">${problem}</strong>`}
+      </div>
       <input id="${name}" name="${name}" value="${answers[name]}" aria-describedby="${name}-hint"
         aria-invalid="${String(Boolean(problem))}" spellcheck="false" ${fixed[name] && "readonly"} />`;
   });
@@ -75,7 +72,7 @@ export function formPage(
       This creates a private GitHub App that belongs to you. Its credentials are saved on the machine
       that runs Bowsprit. You then choose the repositories to install it on.
     </p>
-    <form method="post">${fields}<button>Create the App on GitHub</button></form>`;
+    <form method="post">${fields}<button class="button primary">Create the App on GitHub</button></form>`;
   return page(context, problems ? 422 : 200, "Set up Bowsprit", body);
 }
 
@@ -87,7 +84,7 @@ export function handOverPage(
 ): Promise<Response> {
   const body = html`<form method="post" action="${target}">
       <input type="hidden" name="manifest" value="${JSON.stringify(manifest)}" />
-      <button>Continue to GitHub</button>
+      <button class="button primary">Continue to GitHub</button>
     </form>
     <script nonce="${context.get("secureHeadersNonce")}">document.forms[0].submit();</script>`;
   return page(context, 200, "On to GitHub", body);

@@ -6,7 +6,7 @@ import { timingSafeEqual } from "hono/utils/buffer";
 import { GitHubError } from "../github/errors.ts";
 import { convertManifest, type NewApp } from "../github/registration.ts";
 import type { Options } from "../service/settings.ts";
-import { appsPage, webUrlOf } from "./addresses.ts";
+import { appsPage, webUrlOf } from "../github/addresses.ts";
 import { type Answers, type Choices, choose, fixedAnswers, manifestFor } from "./choices.ts";
 import { formPage, handOverPage, noticePage } from "./pages.ts";
 
@@ -74,13 +74,13 @@ export function createSetupRoutes(setup: Setup): Hono {
 
 async function readAnswers({ req }: Context): Promise<Answers> {
   const form = new URLSearchParams(await req.text());
-  const [organization, github, publicUrl, webhookUrl] = [
-    form.get("organization") ?? "",
-    form.get("github") ?? "",
-    form.get("publicUrl") ?? "",
-    form.get("webhookUrl") ?? "",
-  ];
-  return { organization, github, publicUrl, webhookUrl };
+  const field = (name: keyof Answers): string => form.get(name) ?? "";
+  return {
+    organization: field("organization"),
+    github: field("github"),
+    publicUrl: field("publicUrl"),
+    webhookUrl: field("webhookUrl"),
+  };
 }
 
 /** The visitor returns the way they came, which may be a tunnel or a forwarded port. */

@@ -123,9 +123,10 @@ test("credentials that are absent, partial, wrong or of no use here fail", async
 });
 
 test("the App's own grants, and installations that the sandbox does not have", () => {
-  const app = { permissions: { ...permissions, issues: "read" }, events: events.slice(1) };
+  const listed = events.filter((event) => event !== "push" && event !== "check_run");
+  const app = { permissions: { ...permissions, issues: "read" }, events: listed };
   expect(checkPermissions(app, "page").detail).toBe("The App lacks issues: write.");
-  expect(checkEvents(app, "page").detail).toBe(`The App does not get ${events[0]}.`);
+  expect(checkEvents(app, "page").detail).toBe("The App does not get push.");
   const { members: _, ...personal } = permissions;
   const own = { permissions: personal, events, account: { login: "ann", type: "User" } };
   const statuses = (list) => checkInstallations(app, list).map(({ status }) => status);

@@ -105,7 +105,7 @@ const approvers: string[] = (await loadOwners("team")).approversOf("a.go");
 const bump: Bump | null = compareCrds([], []).bump;
 // @ts-expect-error: with no types, this would pass
 const wrong: number = compareCrds([], []).bump;
-console.log(JSON.stringify([typeof app, approvers, bump === wrong]));
+console.log(JSON.stringify([typeof app, approvers]));
 `;
 
 describe.each(["git", "pack"])("installed from %s", (name) => {
@@ -119,7 +119,7 @@ describe.each(["git", "pack"])("installed from %s", (name) => {
       '${ROOT}node_modules/.bin/tsc' --strict --skipLibCheck --module nodenext --target es2023 use.mts
       node use.mjs`,
     );
-    expect(JSON.parse(printed)).toEqual(["function", ["ann"], true]);
+    expect(JSON.parse(printed)).toEqual(["function", ["ann"]]);
   });
 
   test("the bin compares Go packages", async () => {
@@ -136,9 +136,11 @@ describe.each(["git", "pack"])("installed from %s", (name) => {
     const demo = startBowsprit(["demo"], {}, join(cwd(), "node_modules/.bin/bowsprit"));
     try {
       const [url, origin, repo] = await demo.printed(/(http:\/\/[^/]+)\/(\S+)\/pull\/1/);
-      const labels = await new People(origin).repo(repo, "alice").pull(1).labels();
-      expect(labels).toContainEqual(expect.stringMatching(/^semver:/));
-      expect((await fetch(url)).status).toBe(200);
+      const body = new URLSearchParams({ person: "dave", value: "Breaking CRD change" });
+      const pushed = await fetch(`${url}/push`, { method: "POST", body, headers: { origin } });
+      expect(pushed.status).toBe(200);
+      const pull = new People(origin).repo(repo, "alice").pull(1);
+      await until(async () => (await pull.labels()).includes("semver:major"), "the label");
     } finally {
       await demo.stop();
     }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "@jest/globals";
-import { webUrl } from "../../src/github/users.ts";
+import { webUrlOf } from "../../src/github/addresses.ts";
 import { MINUTE } from "../../src/model/time.ts";
 import { PROJECT, useBot } from "../support/bot.ts";
 
@@ -256,6 +256,6 @@ describe("signing in", () => {
     ["https://api.acme.ghe.com", "https://acme.ghe.com"],
     ["https://api.git.example/api/v3", "https://api.git.example"],
   ])("with the API at %s goes to %s", (apiUrl, expected) => {
-    expect(webUrl(apiUrl)).toBe(expected);
+    expect(webUrlOf(apiUrl)).toBe(expected);
   });
 });

@@ -23,9 +23,11 @@ export function apiUrlOf(address: string): string {
   return `https://api.${url.hostname.replace(/^(api|www)\./, "")}`;
 }
 
+/** `https://github.com`, `https://HOST` or `https://NAME.ghe.com`. */
 export function webUrlOf(apiUrl: string): string {
-  const url = new URL(apiUrl);
-  return isCloud(url) ? url.origin.replace("//api.", "//") : url.origin;
+  return apiUrl.endsWith("/api/v3")
+    ? apiUrl.slice(0, -"/api/v3".length)
+    : apiUrl.replace("://api.", "://");
 }
 
 /** Where an organization's Apps are managed or, without one, the visitor's own. */
