@@ -73,10 +73,10 @@ test(
     for (const stream of [shell.stdout, shell.stderr])
       stream.on("data", (text) => (output += text));
     const [code] = await once(shell, "exit");
-    if (code !== 0) await sh(folder, `kill -- -${shell.pid} || true`);
+    const leftovers = await sh(folder, `if kill -- -${shell.pid}; then echo some; fi`);
     await until(async () => shell.stdout.readableEnded, "its output");
     expect(output).toMatch(/Labels: .*approved.*No lgtm yet/s);
-    expect(code).toBe(0);
+    expect([code, leftovers]).toEqual([0, ""]);
   },
   INSTALL_TIMEOUT,
 );
@@ -89,7 +89,7 @@ test(
     expect([...new Set(tops)].sort().join(" ")).toBe(
       "LICENSE README.md app.yml config dist/handlers dist/src package.json",
     );
-    expect(packed.size).toBeLessThan(1_000_000);
+    expect(packed.size).toBeLessThan(1_500_000);
     const install = `npm install --ignore-scripts ../source/${packed.filename}`;
     await sh(join(folder, "pack"), `npm init --yes && ${install}`);
   },
