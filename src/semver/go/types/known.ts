@@ -89,7 +89,7 @@ const COMPARABILITY = {
   "net/url": ["URL", "Values"],
   reflect: ["Kind Type Value", ""],
   strings: ["", "Builder"],
-  sync: ["Map Mutex Once RWMutex WaitGroup", "Pool"],
+  sync: ["Mutex Once RWMutex WaitGroup", "Map Pool"],
   "sync/atomic": ["Bool Int32 Int64 Pointer Uint32 Uint64 Value", ""],
   time: ["Duration Month Time Weekday", ""],
   unsafe: ["Pointer", ""],
