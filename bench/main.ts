@@ -4,6 +4,7 @@ const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["nine-steps", () => import("./nine-steps.ts")],
   ["go", () => import("./go.ts")],
   ["large-pulls", () => import("./large-pulls.ts")],
+  ["pages", () => import("./pages.ts")],
   ["jobs", () => import("./jobs.ts")],
   ["merge", () => import("./merge.ts")],
   ["stale", () => import("./stale.ts")],

@@ -27,7 +27,8 @@ export async function run(args: string[]): Promise<void> {
     if (interruption.signal.aborted) process.exit(0);
     throw error;
   });
-  console.log(`\nOpen ${demo.pullUrl}\n\n${WHAT_TO_TRY}\n\nCtrl-C stops the demo.`);
+  console.log(`\nOpen ${demo.pullUrl}\n\n${WHAT_TO_TRY}\n`);
+  console.log(`Bowsprit's own pages are at ${demo.appUrl}\n\nCtrl-C stops the demo.`);
   await stopped;
   await demo.close();
   process.exit(0);

@@ -1,4 +1,5 @@
 import type { Files, People, RepoHandle, RepoOptions } from "../sandbox/people.ts";
+import type { PretendCi } from "./ci.ts";
 
 export interface Person {
   login: string;
@@ -22,6 +23,12 @@ export interface Stage {
   people: People;
   /** Resolves once the App has answered everything so far. */
   settled(): Promise<void>;
+  /** Lets the App finish, then moves the clock on. It starts three hours ago. */
+  skipTo(minutesAgo: number): Promise<void>;
+  /** Runs the jobs that name the endpoint `ci`. */
+  ci: Pick<PretendCi, "usually" | "nextTime">;
+  /** Resolves once none of those is running. */
+  playJobs(): Promise<void>;
 }
 
 /** One repository of the demo. */

@@ -1,16 +1,20 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MINUTE } from "../model/time.ts";
 import { type Sandbox, startSandbox } from "../sandbox/index.ts";
 import { People } from "../sandbox/people.ts";
 import { createLog } from "../service/runtime.ts";
 import { startApp, WEBHOOK_PATH } from "../service/server.ts";
-import { readSettings } from "../service/settings.ts";
+import { readSettings, type Settings } from "../service/settings.ts";
 import { openStorage, type Storage } from "../storage/index.ts";
+import { PretendCi } from "./ci.ts";
+import { DemoClock } from "./clock.ts";
 import type { Stage } from "./example.ts";
 import { examples } from "./examples/index.ts";
 import { createPages } from "./pages/index.ts";
+import { APP_PATH } from "./pages/layout.ts";
 
 export interface DemoOptions {
   /** The pages' port. A free one by default. */
@@ -45,6 +49,35 @@ async function populate(stage: Stage): Promise<void> {
   await stage.settled();
 }
 
+function createStage(sandbox: Sandbox, storage: Storage, clock: DemoClock, ci: PretendCi): Stage {
+  const settled = (): Promise<void> => settle(sandbox, storage);
+  return {
+    people: new People(sandbox.url),
+    ci,
+    settled,
+    playJobs: () => ci.playOut(settled),
+    async skipTo(minutesAgo) {
+      await settled();
+      clock.skipTo(Date.now() - minutesAgo * MINUTE);
+    },
+  };
+}
+
+async function createSettings(sandbox: Sandbox, ci: PretendCi, dataDir: string): Promise<Settings> {
+  const { file, env } = ci.settings(sandbox.url);
+  const executors = join(dataDir, "executors.yml");
+  await writeFile(executors, file);
+  return readSettings({
+    ...sandbox.settings,
+    ...env,
+    HOST: "127.0.0.1",
+    PORT: "0",
+    BOWSPRIT_DATA_DIR: dataDir,
+    BOWSPRIT_COMMENT_RATE: "off",
+    BOWSPRIT_EXECUTORS: executors,
+  });
+}
+
 /** The real App and the sandbox on loopback. No setting comes from the environment. */
 export async function startDemo({
   port,
@@ -54,34 +87,35 @@ export async function startDemo({
   const close = async (): Promise<void> => {
     for (const cleanUp of cleanups.splice(0).reverse()) await cleanUp();
   };
+  const clock = new DemoClock();
+  const ci = new PretendCi(clock);
+  let appUrl = "";
   try {
     const sandbox = await startSandbox({
       port,
-      extend: (routes, world) => routes.route("/", createPages(world, examples)),
+      now: clock.now,
+      extend(routes, world) {
+        ci.mount(routes);
+        routes.get(APP_PATH, (context) => context.redirect(appUrl));
+        routes.route("/", createPages(world, examples));
+      },
     });
     cleanups.push(() => sandbox.close());
     const dataDir = await createDataDir();
     cleanups.push(() => rm(dataDir, { recursive: true, force: true }));
-    const settings = readSettings({
-      ...sandbox.settings,
-      HOST: "127.0.0.1",
-      PORT: "0",
-      BOWSPRIT_DATA_DIR: dataDir,
-      BOWSPRIT_COMMENT_RATE: "off",
-    });
+    const settings = await createSettings(sandbox, ci, dataDir);
     const log = createLog("warn");
     const storage = await openStorage({ dataDir, log });
     cleanups.push(() => storage.close());
-    const app = await startApp(settings, storage, log);
+    const app = await startApp(settings, storage, log, clock.now);
     cleanups.push(() => app.close());
     sandbox.webhookUrl = app.url + WEBHOOK_PATH;
-    const stage: Stage = {
-      people: new People(sandbox.url),
-      settled: () => settle(sandbox, storage),
-    };
+    appUrl = app.url;
+    const stage = createStage(sandbox, storage, clock, ci);
     await populate(stage);
+    clock.skipTo(Infinity);
     const pullUrl = `${sandbox.url}/${examples[0].fullName}/pull/1`;
-    return { ...stage, url: sandbox.url, pullUrl, appUrl: app.url, close };
+    return { ...stage, url: sandbox.url, pullUrl, appUrl, close };
   } catch (error) {
     await close();
     throw error;

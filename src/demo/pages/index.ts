@@ -8,10 +8,11 @@ import { ZodError, z } from "zod";
 import { jobConclusion } from "../../sandbox/control/schemas.ts";
 import { RequestFailed } from "../../sandbox/people/http.ts";
 import { People } from "../../sandbox/people.ts";
+import { hasRole } from "../../sandbox/state/access.ts";
 import { ApiError, found } from "../../sandbox/state/errors.ts";
 import { present } from "../../sandbox/state/history.ts";
 import { pullsOf } from "../../sandbox/state/queries.ts";
-import type { CheckRun, Pull, WorkflowRun } from "../../sandbox/state/types.ts";
+import type { CheckRun, Pull, Repo, WorkflowRun } from "../../sandbox/state/types.ts";
 import type { World } from "../../sandbox/state/world.ts";
 import type { Example } from "../example.ts";
 import { pullActions, type Submission, submission } from "./actions.ts";
@@ -39,6 +40,12 @@ const HEADERS = secureHeaders({
     frameAncestors: ["'none'"],
   },
 });
+
+/** A visitor who has not picked a person is a stranger to a private repository. */
+function isVisible(repo: Repo, login = ""): boolean {
+  const account = repo.world.findAccount(login);
+  return account ? hasRole(repo, account, "read") : !repo.isPrivate;
+}
 
 function findPull({ repo }: Visit, number: string): Pull {
   return found(pullsOf(repo).find((pull) => String(pull.number) === number));
@@ -116,6 +123,7 @@ export function createPages(world: World, examples: Example[]): Hono {
   const visitOf: Visitor = (context, wanted = getCookie(context, "person")) => {
     const { owner, name } = context.req.param();
     const repo = found(world.findRepo(`${owner}/${name}`));
+    if (!isVisible(repo, wanted)) throw new ApiError(404, "Not Found");
     const example = found(examples.find(({ fullName }) => fullName === repo.fullName));
     const { login } = example.cast.find((person) => person.login === wanted) ?? example.cast[0];
     return { example, repo, login };
@@ -128,7 +136,8 @@ export function createPages(world: World, examples: Example[]): Hono {
       example,
       repo: found(world.findRepo(example.fullName)),
     }));
-    return context.html(layout(homePage(repos)));
+    const visible = repos.filter(({ repo }) => isVisible(repo, getCookie(context, "person")));
+    return context.html(layout(homePage(visible)));
   });
   for (const [path, view] of Object.entries(VIEWS)) {
     routes.get(REPO + path, async (context) => {

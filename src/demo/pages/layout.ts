@@ -3,6 +3,8 @@ import type { Html, Page, Visit } from "./parts.ts";
 
 export const STYLE_PATH = "/_demo.css";
 export const SCRIPT_PATH = "/_demo.js";
+/** Leads to the App, whose address is not known when these pages are set up. */
+export const APP_PATH = "/_bowsprit";
 
 function personPicker({ example, login: chosen }: Visit): Html {
   const choices = example.cast.map(
@@ -38,6 +40,7 @@ export function layout({ title, body }: Page, visit?: Visit): Html {
       <nav>
         <a class="brand" href="/">Bowsprit demo</a>
         ${visit && repoLinks(visit)}
+        <a href="${APP_PATH}">Bowsprit's pages</a>
         <span class="muted">GitHub is simulated. The App is real.</span>
       </nav>
       ${visit && personPicker(visit)}

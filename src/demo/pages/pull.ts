@@ -44,7 +44,7 @@ function composer({ htmlUrl }: Pull): Html {
 }
 
 function branchControls({ example }: Visit, { htmlUrl, state }: Pull): Html {
-  if (state !== "open") return html``;
+  if (state !== "open" || example.changes.length === 0) return html``;
   const pushes = example.changes.map(({ name }) => button(name, `${htmlUrl}/push`, name));
   return card("Push a commit", html`<div class="row buttons">${pushes}</div>`);
 }
