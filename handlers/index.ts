@@ -6,9 +6,9 @@ import { handleComments } from "./comments.ts";
 import { handleInstallation } from "./installation.ts";
 import { handleMembership } from "./membership.ts";
 import { handleMergeGroups, handleMerging } from "./merging.ts";
+import { handlePages } from "./pages.ts";
 import { handleRepository } from "./repository.ts";
 import { handleThreads } from "./threads.ts";
-import { handleVisibility } from "./visibility.ts";
 
 const handlers = [
   handleThreads,
@@ -19,7 +19,7 @@ const handlers = [
   handleInstallation,
   handleMembership,
   handleMerging,
-  handleVisibility,
+  handlePages,
   handleMergeGroups,
 ];
 

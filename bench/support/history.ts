@@ -58,7 +58,10 @@ const HOME = `/repos/${REPO.owner}/${REPO.name}`;
 export const PAGES: [name: string, path: string][] = [
   ["Repositories", "/"],
   [`Repository, with ${QUEUED} in its queue`, HOME],
-  ["The same, by blocker, deep in the list", `${HOME}?blocker=lgtm&before=${sortable(1)}/${sortable(900)}`],
+  [
+    "The same, by blocker, deep in the list",
+    `${HOME}?blocker=lgtm&before=${sortable(1)}/${sortable(900)}`,
+  ],
   ["Pull request with 10,000 runs and 500 commands", `${HOME}/pulls/${BUSIEST}`],
   ["Pull request in the queue", `${HOME}/pulls/${QUEUED}`],
   ["Dashboard of someone whom every blocked PR awaits", "/dashboard/approver"],
@@ -96,13 +99,29 @@ function pageOf(number: number, now: number): PullPage {
   }));
   return {
     line: {
-      number, title, author, blockers, state: "open", isDraft: false, createdAt: now,
-      labels: ["size/M"], requestedReviewers: [`dev${number % 70}`], mentions: [],
+      number,
+      title,
+      author,
+      blockers,
+      state: "open",
+      isDraft: false,
+      createdAt: now,
+      labels: ["size/M"],
+      requestedReviewers: [`dev${number % 70}`],
+      mentions: [],
       queue: number > QUEUED ? undefined : QUEUE,
     },
     details: {
-      url: `${REPO.url}/pull/${number}`, base: "main", isShadow: false, jobs,
-      notes: [], lgtmBy: [], dependencies: [], commits: [], semver: undefined, merged: undefined,
+      url: `${REPO.url}/pull/${number}`,
+      base: "main",
+      isShadow: false,
+      jobs,
+      notes: [],
+      lgtmBy: [],
+      dependencies: [],
+      commits: [],
+      semver: undefined,
+      merged: undefined,
       head: { sha, ref: "work", isFork: true },
       size: { files: 3, additions: 40, deletions: 2 },
     },
@@ -111,10 +130,22 @@ function pageOf(number: number, now: number): PullPage {
 
 function queueItem(number: number, now: number): Item {
   const member: Omit<Candidate, "jobs"> = {
-    ref: { repoId: REPO.id, number }, repo: REPO, base: "main", pull: commitOf(number),
-    queue: QUEUE, mode: "gate", method: "merge", window: { start: 20, floor: 3, ceiling: 50 },
-    ticket: 1, readySince: now, priority: 0, promotedAt: 0, cycle: [],
-    jobsDigest: "", passedOn: undefined, mayUseScratchBranch: true,
+    ref: { repoId: REPO.id, number },
+    repo: REPO,
+    base: "main",
+    pull: commitOf(number),
+    queue: QUEUE,
+    mode: "gate",
+    method: "merge",
+    window: { start: 20, floor: 3, ceiling: 50 },
+    ticket: 1,
+    readySince: now,
+    priority: 0,
+    promotedAt: 0,
+    cycle: [],
+    jobsDigest: "",
+    passedOn: undefined,
+    mayUseScratchBranch: true,
   };
   return { id: String(number), members: [member], promotedAt: 0 };
 }
@@ -125,7 +156,11 @@ async function seedBuildset(runtime: Runtime, serial: number): Promise<void> {
   const pull = commitOf(number, Math.floor(serial / 30));
   const createdAt = runtime.now() - HOUR - serial * MINUTE;
   const request: StoredRequest = {
-    id: `set${serial}`, pipeline: "check", cause: "push", createdAt, jobs: JOBS,
+    id: `set${serial}`,
+    pipeline: "check",
+    cause: "push",
+    createdAt,
+    jobs: JOBS,
     subject: { repoId: REPO.id, number, sha: pull.sha },
     refs: { repo: REPO, base: { ref: "main", sha: pull.sha }, pulls: [pull] },
     extraRefs: [],
@@ -133,7 +168,10 @@ async function seedBuildset(runtime: Runtime, serial: number): Promise<void> {
   };
   const steps = JOBS.map(({ name }, index) => ({
     build: {
-      id: buildId(request.id, index), job: name, state: "finished" as const, attempt: 1,
+      id: buildId(request.id, index),
+      job: name,
+      state: "finished" as const,
+      attempt: 1,
       result: (serial + index) % 13 === 0 ? ("FAILURE" as const) : ("SUCCESS" as const),
       startedAt: createdAt + index * MINUTE,
       finishedAt: createdAt + (2 * index + 1) * MINUTE,
@@ -151,21 +189,39 @@ export async function seed(runtime: Runtime): Promise<void> {
   const now = runtime.now();
   const { retentionMs } = jobSettings(runtime);
   const jobs = JOBS.map(({ name }) => ({ name, workflow: "job.yml" }));
-  const configFiles = [{ name: CONFIG_PATH, text: JSON.stringify({ merge: { mode: "gate" }, jobs }) }];
+  const configFiles = [
+    { name: CONFIG_PATH, text: JSON.stringify({ merge: { mode: "gate" }, jobs }) },
+  ];
   await registerRepo(runtime, REPO);
-  await update(store, repos, "1", (row) => ({ ...REPO, firstSeenAt: now, ...row, details: REPO, configFiles }));
+  await update(store, repos, "1", (row) => ({
+    ...REPO,
+    firstSeenAt: now,
+    ...row,
+    details: REPO,
+    configFiles,
+  }));
   for (const hundred of range(OPEN_PULLS / 100)) {
     const pages = range(100).map((index) => pageOf(hundred * 100 + index + 1, now));
     await store.write(
-      pages.flatMap((page) => pageChanges({ repoId: REPO.id, before: undefined, page, now, retentionMs })),
+      pages.flatMap((page) =>
+        pageChanges({ repoId: REPO.id, before: undefined, page, now, retentionMs }),
+      ),
     );
   }
   for (const serial of range(JOB_RUNS / JOBS.length)) await seedBuildset(runtime, serial);
   const items = range(QUEUED).map((index) => queueItem(index + 1, now));
-  const entry = { id: "comment:1", by: "dev1", at: now, command: "/retest", outcome: "done" } as const;
+  const entry = {
+    id: "comment:1",
+    by: "dev1",
+    at: now,
+    command: "/retest",
+    outcome: "done",
+  } as const;
   await store.write([
     put(mergeQueues, QUEUE, { items, tips: [], groups: [] }),
     put(logTails, logKey(buildId("set0", 0), 1), "ok  <pkg/controller>  0.412 sec\n".repeat(2048)),
-    ...range(500).map((index) => put(auditTrail({ repoId: REPO.id, number: BUSIEST }), sortable(index), entry)),
+    ...range(500).map((index) =>
+      put(auditTrail({ repoId: REPO.id, number: BUSIEST }), sortable(index), entry),
+    ),
   ]);
 }

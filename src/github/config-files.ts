@@ -1,7 +1,8 @@
 import { CONFIG_PATH, type ConfigFile, MAX_CONFIG_BYTES } from "../config/files.ts";
+import type { Repo, RepoRef } from "../model/thread.ts";
 import type { GitHub } from "./client.ts";
 import { BLOB, type BlobAnswer, inlineText } from "./git-data.ts";
-import type { RepoName } from "./repository.ts";
+import { REPO, type RepoName, type RepoNode, toRepo } from "./repository.ts";
 
 type ConfigNode = { config: BlobAnswer | null } | null;
 
@@ -30,4 +31,19 @@ export async function readConfigFiles(github: GitHub, repo: RepoName): Promise<C
     { owner: repo.owner, name: repo.name },
   );
   return toConfigFiles(repo, answer);
+}
+
+/** Undefined if the repository is gone, or another has taken its name. */
+export async function readRepoWithConfig(
+  github: GitHub,
+  { id, installationId, owner, name }: RepoRef,
+): Promise<{ repo: Repo; configFiles: ConfigFile[] } | undefined> {
+  const answer = await github.query<ConfigAnswer & { repository: RepoNode | null }>(
+    `query($owner: String!, $name: String!) {
+      ${SHARED_CONFIG} repository(owner: $owner, name: $name) { ${REPO} ${CONFIG} } }`,
+    { owner, name },
+  );
+  if (answer.repository?.databaseId !== id) return undefined;
+  const repo = toRepo(answer.repository, installationId);
+  return { repo, configFiles: toConfigFiles(repo, answer) };
 }

@@ -114,6 +114,20 @@ test("refusals say why, and change nothing", async () => {
   expect(await read(url)).toBe(before);
 });
 
+test("the private repository's stand-in pages show only to its members", async () => {
+  const seenBy = async (person) => {
+    const headers = { cookie: `person=${person}` };
+    const home = await (await fetch(demo.url, { headers })).text();
+    const { status } = await fetch(`${demo.url}/example/billing/pull/1`, { headers });
+    return [home.includes("billing"), status];
+  };
+  expect(await Promise.all(["", "dave", "bob"].map(seenBy))).toEqual([
+    [false, 404],
+    [false, 404],
+    [true, 200],
+  ]);
+});
+
 test("closing removes the App's store", async () => {
   await demo.close();
   expect(existsSync(dataDir)).toBe(false);

@@ -167,6 +167,14 @@ describe("a public repository", () => {
     expect(await both("/dashboard/cy")).not.toContain("mixed/");
   });
 
+  test("shows a config that breaks while no pull request is open", async () => {
+    const repo = await bot.repo({ config: "hold: true\n" });
+    await (await bot.open(repo)).act("dev", (author) => author.close());
+    await repo.commit({ ".github/bowsprit.yml": "hold: true\nhodl: 1\n" });
+    await bot.settle();
+    expect((await api(`/repos/${repo.fullName}/config`)).problems).toMatchObject([{ line: 2 }]);
+  });
+
   test("has no pages and no links with the feature off", async () => {
     const repo = await bot.repo({ config: "pages: false\n" });
     expect(await (await bot.open(repo)).status()).not.toContain("/repos/");
@@ -185,7 +193,7 @@ describe("a private repository", () => {
       expect(await statuses(paths, cookie)).toEqual([404]);
       const hidden = await both(`/repos/${repo.fullName}`, cookie);
       const missing = await both(`/repos/${repo.fullName}x`, cookie);
-      expect(missing.replace(/(widgets\d+)x/, "$1")).toBe(hidden);
+      expect(missing.replace(/(widgets\d+)x/g, "$1")).toBe(hidden);
       for (const list of ["/repos", "/dashboard/dev", "/dashboard/ann"]) {
         expect(await both(list, cookie)).not.toContain(repo.fullName);
         expect(await both(list, member)).toContain(repo.fullName);
@@ -197,14 +205,12 @@ describe("a private repository", () => {
     expect(await statuses(paths, member)).toEqual([404]);
   });
 
-  test("vanishes when it turns private, even while reads lag, and can come back", async () => {
+  test("vanishes when it turns private, and only a read that cannot lag brings it back", async () => {
     const repo = await bot.repo();
     const pull = await bot.open(repo);
-    await bot.people.setFaults({ readLagMs: 20_000 }, repo.fullName);
     await repo.configure({ private: true });
     await bot.settle();
     expect((await get(pathOf(pull))).status).toBe(404);
-    await bot.people.setFaults({}, repo.fullName);
 
     await repo.configure({ private: false });
     await pull.poke();
@@ -212,6 +218,17 @@ describe("a private repository", () => {
     bot.advance(MINUTE);
     await pull.poke();
     expect((await get(pathOf(pull))).status).toBe(200);
+  });
+
+  test("vanishes at any webhook, if the one that says so was lost", async () => {
+    const repo = await bot.repo();
+    const pull = await bot.open(repo);
+    await bot.people.configureOrg(repo.fullName.split("/")[0], { events: ["label"] });
+    await repo.configure({ private: true });
+    expect((await get(pathOf(pull))).status).toBe(200);
+    await repo.createLabel("anything");
+    await bot.settle();
+    expect((await get(pathOf(pull))).status).toBe(404);
   });
 });
 
@@ -248,6 +265,14 @@ describe("signing in", () => {
     expect((await signOut("http://127.0.0.1:1")).status).toBe(403);
     expect((await get("/dashboard", cookie)).headers.get("location")).toBe("/dashboard/ann");
     await signOut(bot.app.url);
+    expect(await text("/dashboard", cookie)).toContain("Whose dashboard?");
+  });
+
+  test("ends when GitHub no longer takes the token", async () => {
+    await bot.open(await bot.repo({ private: true }));
+    const cookie = await signIn("ann");
+    await bot.people.expireTokens();
+    await get("/repos", cookie);
     expect(await text("/dashboard", cookie)).toContain("Whose dashboard?");
   });
 

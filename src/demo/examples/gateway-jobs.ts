@@ -44,9 +44,17 @@ export const USUAL_ENDINGS = {
   image: passes(131, "$ ko build .\nPublished the image for e2e.\n"),
 };
 
-export const REAL_FAILURE = testFails(96, "TestDrain", "drain_test.go:41: 3 connections were cut, want 0");
+export const REAL_FAILURE = testFails(
+  96,
+  "TestDrain",
+  "drain_test.go:41: 3 connections were cut, want 0",
+);
 export const FLAKE = testFails(188, "TestIdleTimeout", "idle_test.go:77: timed out after 30s");
-export const NEW_FAILURE = testFails(74, "TestReload", "reload_test.go:29: got status 503, want 200");
+export const NEW_FAILURE = testFails(
+  74,
+  "TestReload",
+  "reload_test.go:29: got status 503, want 200",
+);
 
 export const LOST_RUNNER: Ending = {
   result: "infrastructure",

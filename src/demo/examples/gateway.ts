@@ -1,6 +1,13 @@
 import type { PullHandle, RepoHandle } from "../../sandbox/people.ts";
 import type { Change, Example, Stage } from "../example.ts";
-import { FLAKE, JOB_FILES, LOST_RUNNER, NEW_FAILURE, REAL_FAILURE, USUAL_ENDINGS } from "./gateway-jobs.ts";
+import {
+  FLAKE,
+  JOB_FILES,
+  LOST_RUNNER,
+  NEW_FAILURE,
+  REAL_FAILURE,
+  USUAL_ENDINGS,
+} from "./gateway-jobs.ts";
 
 const DRAIN = "package proxy\n\n// Drain waits for open connections to end.\nfunc Drain() {}\n";
 

@@ -18,35 +18,43 @@ export function storedConfig({ configReader }: Runtime, repo: RepoRow): Config {
   return configReader.effective(repo.configFiles ?? [], repo.lastValidConfigFiles);
 }
 
-/** Stores what a read told about the repository as a whole, and returns the new row. */
+type RepoRead = Pick<ThreadAnswer, "repo" | "configFiles"> & { at: number };
+
+/** Stores what a thread's read told about the repository as a whole, and returns the new row. */
 export async function updateRepo(
   lookup: Lookup,
   row: RepoRow,
-  answer: ThreadAnswer & { at: number },
+  answer: ThreadAnswer & RepoRead,
 ): Promise<RepoRow> {
   const { runtime } = lookup;
-  const { repo, configFiles } = answer;
-  const { settings } = runtime.configReader.parse(configFiles);
+  const { settings } = runtime.configReader.parse(answer.configFiles);
+  if (settings?.shadow !== undefined || row.isProwAtWork) return storeRepo(runtime, row, answer);
+  const isProwAtWork =
+    (await showsProw(lookup, answer)) ||
+    (row.isProwAtWork ?? (await hasRecentTideStatus(lookup.github, answer.repo)));
+  return storeRepo(runtime, row, answer, { isProwAtWork });
+}
+
+export async function storeRepo(
+  { store, configReader }: Runtime,
+  row: RepoRow,
+  { repo, configFiles, at }: RepoRead,
+  findings?: Pick<RepoRow, "isProwAtWork">,
+): Promise<RepoRow> {
   const news: Partial<RepoRow> = {
+    ...findings,
     owner: repo.owner,
     name: repo.name,
     details: repo,
     configFiles,
-    ...(settings && { lastValidConfigFiles: configFiles }),
+    ...(configReader.parse(configFiles).settings && { lastValidConfigFiles: configFiles }),
   };
-  if (settings?.shadow === undefined && !row.isProwAtWork) {
-    news.isProwAtWork =
-      (await showsProw(lookup, answer)) ||
-      (row.isProwAtWork ?? (await hasRecentTideStatus(lookup.github, repo)));
-  }
   if (isDeepStrictEqual({ ...row, ...news }, row)) return row;
-  if (repoKey(repo) !== repoKey(row))
-    await runtime.store.write([put(repoIds, repoKey(repo), row.id)]);
-  return update(runtime.store, repos, String(row.id), (latest = row) => ({
+  if (repoKey(repo) !== repoKey(row)) await store.write([put(repoIds, repoKey(repo), row.id)]);
+  return update(store, repos, String(row.id), (latest = row) => ({
     ...latest,
     ...news,
-    ...(latest.hiddenAt &&
-      answer.at < latest.hiddenAt + MAX_READ_LAG && { details: { ...repo, isPrivate: true } }),
+    ...(at < (latest.hiddenAt ?? 0) + MAX_READ_LAG && { details: { ...repo, isPrivate: true } }),
     ...(latest.isProwAtWork && { isProwAtWork: true }),
   }));
 }

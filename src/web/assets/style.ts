@@ -10,13 +10,13 @@ const BASE = `
   --wash: light-dark(#edf1f6, #1f2a3a);
   --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, "DejaVu Sans Mono", monospace;
 }
-.good { --tone: light-dark(#14713d, #56d38b) }
-.bad { --tone: light-dark(#bb2430, #ff8f8f) }
-.busy { --tone: var(--link) }
-.wait { --tone: light-dark(#875700, #eebb55) }
-.idle { --tone: var(--quiet) }
-.done { --tone: light-dark(#6f3fc9, #c0a2ff) }
-.good, .bad, .busy, .wait, .idle, .done { --tint: color-mix(in srgb, var(--tone) 11%, var(--card)) }
+.good { --tone: light-dark(#11693a, #56d38b); --fill: light-dark(#1f9d57, #3fbf77) }
+.bad { --tone: light-dark(#b31f2b, #ff9a9a); --fill: light-dark(#dd3542, #ff6b6b) }
+.busy { --tone: var(--link); --fill: light-dark(#2a7de8, #58a2fb) }
+.wait { --tone: light-dark(#835100, #f0c060); --fill: light-dark(#cf8300, #e5a92e) }
+.idle { --tone: var(--quiet); --fill: light-dark(#8592a3, #75859b) }
+.done { --tone: light-dark(#6a39c4, #c5aaff); --fill: light-dark(#8957e5, #a982f7) }
+.good, .bad, .busy, .wait, .idle, .done { --tint: color-mix(in srgb, var(--fill) 13%, var(--card)) }
 
 * { box-sizing: border-box }
 [hidden] { display: none !important }
@@ -29,6 +29,7 @@ h2 { margin: 0; font-size: 1rem }
 button, input { font: inherit }
 code, pre, .sha { font: .86em var(--mono) }
 code { padding: .1em .35em; border-radius: 5px; background: var(--wash); color: var(--text); box-decoration-break: clone }
+a > code { color: var(--link) }
 pre { margin: 0; padding: .9rem 1rem; line-height: 1.6; width: max-content; min-width: 100% }
 table { width: 100%; border-collapse: collapse; overflow-wrap: normal }
 th, td { padding: .55rem 1rem; text-align: left }
@@ -90,7 +91,7 @@ const PARTS = `
 .steps { margin: .4rem 0 0; padding-left: 1.1rem; color: var(--text) }
 .steps li + li { margin-top: .2rem }
 .icon { flex: none; width: 16px; height: 16px; vertical-align: -3px }
-.icon circle { fill: var(--tone) }
+.icon circle { fill: var(--fill) }
 .icon path { fill: none; stroke: var(--card); stroke-width: 1.7; stroke-linecap: round; stroke-linejoin: round }
 .badge, .tag, .filter { border-radius: 1rem; background: var(--tint); color: var(--tone) }
 .badge { display: inline-flex; align-items: center; gap: .4rem; padding: .2rem .7rem .2rem .45rem; font-size: .88rem; font-weight: 600; white-space: nowrap }
@@ -128,27 +129,31 @@ const CHARTS = `
 .history { white-space: nowrap }
 .history .icon { width: 18px; height: 18px }
 .history td { padding-block: .3rem }
+.history .signs { display: flex; flex-wrap: nowrap; margin-left: -4px }
 .history tr > :first-child { position: sticky; left: 0; width: 30%; background: var(--card) }
 .history thead th { vertical-align: top }
 .meter { display: block; width: 100%; height: 6px; margin-top: .3rem; border-radius: 3px; background: var(--wash); fill: var(--link) }
 .ticks { display: flex; align-items: end; gap: 2px; height: 1.3rem }
-.ticks i { width: 5px; height: 55%; border-radius: 2px; background: var(--tone) }
+.ticks i { width: 5px; height: 55%; border-radius: 2px; background: var(--fill) }
 .ticks .bad { height: 100% }
-.graph { display: block; margin: .4rem 0 }
+.graph { display: block; margin: .4rem auto }
+.log > .scroll { display: flex; flex-direction: column-reverse; max-height: 70vh }
 .edge { fill: none; stroke: var(--quiet); stroke-width: 1.5; opacity: .55 }
 .node, .node:hover { text-decoration: none }
 .node rect { fill: var(--tint); stroke: var(--tone); stroke-opacity: .4 }
 .node:is(:hover, [aria-current=true]) rect { stroke-width: 2; stroke-opacity: 1 }
 .node text { fill: var(--quiet); font-size: 12px }
 .node .job { fill: var(--text); font-size: 14px; font-weight: 600 }
+.timeline tbody th { min-width: min(12rem, 28vw); overflow-wrap: anywhere }
 .timeline th a { display: flex; align-items: center; gap: .5rem; color: inherit; text-decoration: none }
 .timeline :is(td:last-child, thead th:last-child) { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
-.track { width: 70% }
+.track { width: 75% }
 .track svg { display: block; width: 100%; height: 20px; overflow: visible }
-.track rect { fill: var(--tone) }
+.track rect { fill: var(--fill) }
 .track line { stroke: var(--quiet); stroke-dasharray: 2 4 }
 .commands :is(th, td) { padding-block: .7rem; vertical-align: top }
-.commands th code { display: table; margin-bottom: .25rem; font-weight: 500 }
+.commands th code { display: block; width: fit-content; margin-bottom: .25rem; overflow-wrap: anywhere }
+.commands th code:first-child { font-weight: 700 }
 .commands tbody th { width: 27% }
 .who { width: 24%; color: var(--quiet); font-size: .92rem }
 .numbered { padding-inline: 0; counter-reset: line }
@@ -167,11 +172,12 @@ const ADAPTATIONS = `
 }
 @media (max-width: 40rem) {
   .column { padding-inline: .75rem }
-  .wide, .tabs .away, .commands thead { display: none }
+  .wide, .end:has(.kind), .tabs .away, .commands thead { display: none }
   .top .column, .tabs { column-gap: 1rem }
+  .top { font-size: .92rem }
   h1 { font-size: 1.3rem }
   .rows > li { flex-wrap: wrap }
-  .end:has(.tag, .sha, .signs) { justify-content: start; width: 100%; max-width: none; padding-left: 1.7rem }
+  .end:has(.tag, .sha, .signs, .badge) { justify-content: start; width: 100%; max-width: none; padding-left: 1.7rem }
   .timeline :is(th, td) { padding-inline: .5rem }
   .timeline thead .spread > :nth-child(2) { display: none }
   .commands :is(tr, tbody th, td) { display: block; width: auto; padding: 0 }

@@ -142,6 +142,7 @@ export async function loadRepo(viewer: Viewer, parameters: Parameters): Promise<
       .sort((one, other) => score(other) - score(one))
       .slice(0, JOBS_SHOWN);
   const slowest = top((job) => job.medianMs);
-  const flakiest = top((job) => job.flakes + job.retries);
+  // Attempts that the infrastructure lost only break ties.
+  const flakiest = top((job) => job.flakes + job.retries / (job.retries + 1));
   return { repo, queues, blockers, blocker, pulls, slowest, flakiest };
 }

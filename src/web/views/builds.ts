@@ -101,7 +101,8 @@ function logCards({ build, buildset, logs }: BuildDetails): Content {
     return logs.toReversed().map(({ attempt, text }) => {
       const title =
         build.attempt > 1 ? `The end of attempt ${attempt}'s log` : "The end of the log";
-      return card(title, scroller(title, html`<pre>${stripVTControlCharacters(text)}</pre>`));
+      const log = scroller(`${title}, as text`, html`<pre>${stripVTControlCharacters(text)}</pre>`);
+      return card(title, html`<div class="log">${log}</div>`);
     });
   }
   const where = build.executor && EXECUTORS[build.executor];

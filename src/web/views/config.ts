@@ -21,7 +21,7 @@ import {
 function commandRow({ usage, description, who, worksOn }: CommandView): Content {
   return html`<tr>
     <th scope="row">${usage.map((form) => html`<code>${form}</code>`)}</th>
-    <td>${inline(description)} <span class="quiet">On ${worksOn}.</span></td>
+    <td>${inline(description)} <div class="quiet">On ${worksOn}</div></td>
     <td class="who">${inline(who)}</td>
   </tr>`;
 }
@@ -89,7 +89,7 @@ export function configPage(config: ConfigView): Page {
     "No file here",
     html`Add <code>${CONFIG_PATH}</code> to the default branch to change a setting.`,
   );
-  const body = html`${heading("Config", "The defaults, under the organization's file, under this repository's.")}
+  const body = html`${heading("Config", "This repository's file overrides the organization's, which overrides the defaults.")}
     ${health(config)}
     <div class="split even">
       <div>${files.length > 0 ? files.map((file) => fileCard(config, file)) : card("Source", none)}</div>

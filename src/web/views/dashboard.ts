@@ -5,6 +5,7 @@ import type { Dashboard, PullItem } from "../load/lists.ts";
 import { heading, type Page, signInLink } from "./layout.ts";
 import { pullRow } from "./lists.ts";
 import { type Content, card, empty, inline, pager, rows, type Visit } from "./parts.ts";
+import { byUrgency } from "./status.ts";
 
 const STEPS_SHOWN = 3;
 
@@ -33,7 +34,7 @@ export function dashboardPage({ login, own, waiting }: Dashboard, visit: Visit):
       requestedReviewers.includes(login) && `A review from ${who} is requested.`,
     ),
   );
-  const opened = list(own.items, ({ blockers }) => steps(blockers));
+  const opened = list(own.items, ({ blockers }) => steps(byUrgency(blockers)));
   const title = login === visit.login ? "Your dashboard" : `${login}'s dashboard`;
   const body = [
     heading(

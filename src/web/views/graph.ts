@@ -5,7 +5,7 @@ import type { BuildView } from "../load/builds.ts";
 import { type Content, duration, GLYPHS, scroller, type Visit } from "./parts.ts";
 import { buildStatus } from "./status.ts";
 
-const BOX = { width: 196, height: 52 };
+const BOX = { width: 208, height: 52 };
 const GAP = { x: 56, y: 16 };
 const MARGIN = 16;
 const NAME_LENGTH = 19;

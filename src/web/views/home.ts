@@ -7,7 +7,7 @@ import { heading, type Page, signInLink } from "./layout.ts";
 import { type Content, empty, entry, pager, rows, tag, type Visit } from "./parts.ts";
 
 export const MERGE_MODES: Record<RepoSummary["mergeMode"], string> = {
-  off: "People merge",
+  off: "Merging is left to people",
   direct: "Bowsprit merges when the gate is green",
   gate: "Merges through Bowsprit's queue",
   "github-queue": "Merges through GitHub's queue",

@@ -28,12 +28,12 @@ export function heading(title: Content, below?: Content, end?: Content): Html {
 
 export function signInLink({ url }: Visit, style: string): Html {
   const next = url.pathname.startsWith("/auth/") ? "" : url.pathname + url.search;
-  return html`<a class="${style}" href="/auth/login?next=${encodeURIComponent(next)}">Sign in with GitHub</a>`;
+  return html`<a class="${style}" href="/auth/login?next=${encodeURIComponent(next)}">Sign in<span class="wide"> with GitHub</span></a>`;
 }
 
 function account(visit: Visit): Content {
   if (!visit.login) return visit.canSignIn && signInLink(visit, "account");
-  return html`<form class="account" method="post" action="/auth/logout"><b>${visit.login}</b> <button>Sign out</button></form>`;
+  return html`<form class="account" method="post" action="/auth/logout"><b class="wide">${visit.login}</b> <button>Sign out</button></form>`;
 }
 
 function repoBar({ repo, tab }: NonNullable<Page["within"]>): Html {

@@ -16,7 +16,7 @@ import {
   tag,
   type Visit,
 } from "./parts.ts";
-import { blockerStatus, buildsetStatus, buildStatus, pullStatus } from "./status.ts";
+import { blockerStatus, buildsetStatus, buildStatus, byUrgency, pullStatus } from "./status.ts";
 
 export const PIPELINES: Record<BuildsetItem["pipeline"], string> = {
   check: "Check",
@@ -30,7 +30,9 @@ const BUILDS_SHOWN = 12;
 export function pullRow(pull: PullItem, visit: Visit, place = "", extra?: Content): Content {
   const { repo, number, title, author, createdAt, isQueued } = pull;
   const overall = pullStatus(pull);
-  const reasons = isQueued ? [overall] : kindsOf(pull).map(blockerStatus);
+  const reasons = isQueued
+    ? [overall]
+    : kindsOf({ blockers: byUrgency(pull.blockers) }).map(blockerStatus);
   return entry(
     icon(overall.tone, overall.label),
     html`<a class="title" href="${pullPath(repo, number)}">${title}</a>`,

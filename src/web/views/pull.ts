@@ -26,19 +26,22 @@ import {
   person,
   rows,
   tag,
-  type Tone,
   type Visit,
 } from "./parts.ts";
 import { queueProgress, shadowBanner } from "./repo.ts";
-import { blockerStatus, PULL_STATES, pullStatus } from "./status.ts";
+import { blockerStatus, byUrgency, PULL_STATES, pullStatus } from "./status.ts";
 
-const URGENCY: Tone[] = ["bad", "wait", "idle", "busy"];
 const AREAS_SHOWN = 100;
 
 function blockerRow({ kind, reason, nextStep }: Blocker): Content {
   const { tone, label } = blockerStatus(kind);
   const step = nextStep && html`<span class="next">${inline(nextStep)}</span>`;
-  return entry(icon(tone), inline(reason), step, tag(label, tone));
+  return entry(
+    icon(tone),
+    inline(reason),
+    step,
+    html`<span class="kind">${tag(label, tone)}</span>`,
+  );
 }
 
 function verdict(pull: PullView): Content {
@@ -57,10 +60,9 @@ function verdict(pull: PullView): Content {
   }
   if (blockers.length === 0)
     return banner("good", "Ready to merge", "Nothing blocks this pull request.");
-  const urgency = ({ kind }: Blocker): number => URGENCY.indexOf(blockerStatus(kind).tone);
   return card(
     "Why it is not merging",
-    rows(blockers.toSorted((one, other) => urgency(one) - urgency(other)).map(blockerRow)),
+    rows(byUrgency(blockers).map(blockerRow)),
     html`<span class="quiet">${plural(blockers.length, "blocker")}</span>`,
   );
 }
@@ -123,9 +125,8 @@ function auditRow({ repo }: PullView, item: AuditEntry, visit: Visit): Content {
   const { by, at, url, command, outcome, detail, sha } = item;
   return entry(
     outcome === "done" ? icon("good", "Done") : icon("bad", "Refused"),
-    html`${person(by)} <code>${command}</code>`,
+    html`${person(by)} <code>${command}</code> ${outcome === "refused" && tag("Refused", "bad")}`,
     [linkOut(url, ago(at, visit)), sha && [" on ", commit(repo, sha)], detail && markdown(detail)],
-    outcome === "refused" && tag("Refused", "bad"),
   );
 }
 

@@ -1,6 +1,7 @@
 import { READY } from "../../features/pages/types.ts";
 import type { Build, BuildResult } from "../../model/builds.ts";
 import type { CheckState } from "../../model/checks.ts";
+import type { Blocker } from "../../model/feature.ts";
 import type { PullItem } from "../load/lists.ts";
 import type { Status, Tone } from "./parts.ts";
 
@@ -42,7 +43,7 @@ const BLOCKERS = new Map([
   ["lgtm", status("wait", "Needs lgtm")],
   ["hold", status("wait", "On hold")],
   ["ok-to-test", status("wait", "Needs ok-to-test")],
-  ["dependency", status("wait", "Waits for a dependency")],
+  ["dependency", status("wait", "Dependency")],
   ["label", status("wait", "Blocking label")],
   ["needs-label", status("wait", "Needs a label")],
   ["issue", status("wait", "Needs an issue")],
@@ -61,6 +62,13 @@ export function blockerStatus(kind: string): Status {
   return (
     BLOCKERS.get(kind) ?? status(/failed|broken|breaks|bad/.test(kind) ? "bad" : "wait", words)
   );
+}
+
+/** What has gone wrong comes first, and what only takes time comes last. */
+export function byUrgency(blockers: readonly Blocker[]): Blocker[] {
+  const order: Tone[] = ["bad", "wait", "idle", "busy"];
+  const rank = ({ kind }: Blocker): number => order.indexOf(blockerStatus(kind).tone);
+  return blockers.toSorted((one, other) => rank(one) - rank(other));
 }
 
 export function buildStatus({ state, result }: Pick<Build, "state" | "result">): Status {

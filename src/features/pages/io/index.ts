@@ -2,9 +2,11 @@ import { jobSettings } from "../../../jobs/settings.ts";
 import type { ThreadRef } from "../../../model/thread.ts";
 import type { FeatureWithIo } from "../../../reconcile/feature-io.ts";
 import { threadKey } from "../../../reconcile/tables.ts";
+import { workQueue } from "../../../reconcile/workers.ts";
 import type { Store } from "../../../storage/store.ts";
 import { pages } from "../pages.ts";
 import type { Pages, PullPage } from "../types.ts";
+import { REREAD_QUEUE, rereadRepo } from "./reread.ts";
 import { pageChanges } from "./save.ts";
 import { pullDetails, pullLines } from "./tables.ts";
 
@@ -29,4 +31,5 @@ export const pagesWithIo: FeatureWithIo<Pages> = {
       retentionMs: jobSettings(runtime).retentionMs,
     }),
   }),
+  start: async (runtime) => workQueue(runtime, REREAD_QUEUE, 2, rereadRepo),
 };

@@ -1,7 +1,11 @@
 import type { Probot } from "probot";
+import { CONFIG_PATH } from "../src/config/files.ts";
+import { noteConfigPush, noteOpening } from "../src/features/pages/io/reread.ts";
+import { registerRepo } from "../src/reconcile/inbox.ts";
 import type { Runtime } from "../src/reconcile/runtime.ts";
 import { type RepoRow, repos } from "../src/reconcile/tables.ts";
 import { update } from "../src/storage/store.ts";
+import { repoOf } from "./delivery.ts";
 
 async function hide({ store, now }: Runtime, known: RepoRow | undefined): Promise<void> {
   if (!known) return;
@@ -12,8 +16,8 @@ async function hide({ store, now }: Runtime, known: RepoRow | undefined): Promis
   }));
 }
 
-/** Takes a repository off the public pages. Webhooks come in any order, so none puts it back. */
-export function handleVisibility(probot: Probot, runtime: Runtime): void {
+/** Webhooks come in any order, so one can take a repository off the public pages but not put it back. */
+function handleHiding(probot: Probot, runtime: Runtime): void {
   const { store } = runtime;
   const rowOf = (id: number | undefined): Promise<RepoRow | undefined> =>
     store.get(repos, String(id));
@@ -37,5 +41,26 @@ export function handleVisibility(probot: Probot, runtime: Runtime): void {
     for (const { value: row } of await store.list(repos)) {
       if (row.installationId === payload.installation.id) await hide(runtime, row);
     }
+  });
+}
+
+export function handlePages(probot: Probot, runtime: Runtime): void {
+  handleHiding(probot, runtime);
+
+  probot.on(
+    ["repository.publicized", "repository.renamed", "repository.transferred"],
+    async (context) => {
+      const repo = repoOf(context);
+      await registerRepo(runtime, repo);
+      await noteOpening(runtime, repo.id);
+    },
+  );
+  probot.on("push", async (context) => {
+    const { ref, forced, commits, repository } = context.payload;
+    if (ref !== `refs/heads/${repository.default_branch}`) return;
+    const mayTouchConfig = commits.some(({ added, modified, removed }) =>
+      [added, modified, removed].some((paths) => paths?.includes(CONFIG_PATH) ?? true),
+    );
+    if (forced || mayTouchConfig) await noteConfigPush(runtime, repoOf(context));
   });
 }
