@@ -74,10 +74,10 @@ test("every link leads to a page, and every anchor to its place", async () => {
   for (const link of links) {
     const response = await fetch(link);
     const page = await response.text();
-    const { hash, origin } = new URL(link);
+    const { hash } = new URL(link);
     const hasAnchor = !hash || page.includes(`id="${hash.slice(1)}"`);
     expect([link, response.status, hasAnchor]).toEqual([link, 200, true]);
-    if (origin !== demo.url) continue;
+    if (new URL(response.url).origin !== demo.url) continue;
     for (const [, href] of page.matchAll(/<a [^>]*href="([^"#][^"]*)"/g)) {
       const target = new URL(href.replaceAll("&amp;", "&"), link);
       if (target.hostname === "127.0.0.1") links.add(target.href);

@@ -26,7 +26,7 @@ beforeAll(async () => {
   });
   for (const stream of [demo.stdout, demo.stderr]) stream.on("data", (text) => (output += text));
   browser = await launchBrowser();
-  await until(async () => output.includes("Ctrl-C") || demo.exitCode !== null, "the demo");
+  await until(async () => output.includes("Ctrl-C") || demo.exitCode !== null, "the demo", 170_000);
 }, 180_000);
 
 afterAll(async () => {

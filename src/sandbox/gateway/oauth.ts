@@ -9,7 +9,7 @@ import { readJson, type Services } from "./gate.ts";
 
 export const OAUTH_CLIENT = {
   GITHUB_CLIENT_ID: "Iv23liSandbox",
-  GITHUB_CLIENT_SECRET: randomBytes(20).toString("hex"),
+  GITHUB_CLIENT_SECRET: "sandbox-client-secret",
 };
 
 const CODE_LIFE_MS = 600_000;
