@@ -36,7 +36,7 @@ spec:
             timeoutSeconds: 5
           # Not /readyz: a restart does not mend an outage of Valkey.
           livenessProbe:
-            tcpSocket: { port: http }
+            httpGet: { path: /healthz, port: http }
             initialDelaySeconds: 30
           # GitHub never retries, so keep answering until the Service has dropped this pod.
           lifecycle:

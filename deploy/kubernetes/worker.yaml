@@ -36,7 +36,7 @@ spec:
             timeoutSeconds: 5
           # Not /readyz: a restart does not mend an outage of Valkey.
           livenessProbe:
-            tcpSocket: { port: http }
+            httpGet: { path: /healthz, port: http }
             initialDelaySeconds: 30
           resources:
             requests: { cpu: 100m, memory: 256Mi }

@@ -4,6 +4,7 @@ import { type ListedPull, listOpenPulls } from "../github/open-pulls.ts";
 import type { PullSummary } from "../model/decision.ts";
 import { changedPaths } from "../model/thread.ts";
 import { SECOND } from "../model/time.ts";
+import { knownTips } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { put, sortable, table } from "../storage/store.ts";
 import { refresh } from "./inbox.ts";
@@ -39,10 +40,11 @@ export async function followBasePush(runtime: Runtime, key: string): Promise<Run
   const repo = await store.get(repos, repoId);
   if (!repo) return { kind: "done" };
   const github = app.installation(repo.installationId);
-  const [pulls, configFiles, pushedAt] = await Promise.all([
+  const [pulls, configFiles, pushedAt, tips] = await Promise.all([
     listOpenPulls(github, repo, branch.join("/") || undefined),
     readConfigFiles(github, repo),
     store.get(pushTimes, key),
+    store.list(knownTips(repo.id)),
   ]);
   const configDigest = configReader.effective(configFiles).digest;
   const summaries = await store.getMany(
@@ -59,7 +61,9 @@ export async function followBasePush(runtime: Runtime, key: string): Promise<Run
       await refresh(runtime, { repoId: repo.id, number: pull.number }, { background: true });
     }
   }
-  const isUnsettled = pulls.some(({ mergeability }) => mergeability === "unknown");
+  const isBehind = ({ base }: ListedPull): boolean =>
+    tips.some(({ id: ref, value: tip }) => ref === base.ref && tip !== base.tip);
+  const isUnsettled = pulls.some((pull) => pull.mergeability === "unknown" || isBehind(pull));
   if (!isUnsettled || pushedAt === undefined) return { kind: "done" };
   return { kind: "again", afterMs: Math.max(runtime.now() - pushedAt, 2 * SECOND) };
 }

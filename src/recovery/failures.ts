@@ -28,6 +28,7 @@ export async function noteFailure(
 ): Promise<void> {
   const { store, log, now } = runtime;
   const { queue, key, repoId, installationId } = work;
+  runtime.metrics.failedRuns.inc({ queue });
   const failures = (earlier?.failures ?? 0) + 1;
   const since = earlier?.since ?? now();
   const failing = { queue, key, repoId, since, failures, cause: causeOf(error) };

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { features } from "../features/registry.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
+import { failingWork } from "../recovery/tables.ts";
 import type { Storage } from "../storage/index.ts";
 import { mountWeb } from "../web/index.ts";
 
@@ -12,6 +13,12 @@ export function createRoutes(runtime: Runtime, storage: Storage): Hono {
       ? context.text("ready\n")
       : context.text("storage is unavailable\n", 503),
   );
+  routes.get("/healthz", (context) => context.text("alive\n"));
+  routes.get("/metrics", async (context) => {
+    const { metrics, store, now } = runtime;
+    const { text, type } = await metrics.scrape(now(), await store.count(failingWork));
+    return context.body(text, 200, { "content-type": type });
+  });
   for (const feature of features) feature.mount?.(routes, runtime);
   mountWeb(routes, runtime);
   return routes;

@@ -17,7 +17,7 @@ export { WEBHOOK_PATH };
 /** `web` takes webhooks and serves pages, and `worker` works the queues. */
 export type Role = "all" | "web" | "worker";
 
-const WORKER_PATHS = /^\/readyz(\?|$)/;
+const WORKER_PATHS = /^\/(readyz|healthz|metrics)(\?|$)/;
 
 /** GitHub sends nothing larger. */
 const MAX_WEBHOOK_BYTES = 25 * 1024 * 1024;
@@ -67,6 +67,12 @@ async function webhookReceiver(runtime: Runtime): Promise<RequestListener> {
   await probot.load((app) => registerHandlers(app, runtime));
   const receive = await probot.getNodeMiddleware({ path: WEBHOOK_PATH });
   return (request, response) => {
+    response.once("finish", () => {
+      const { statusCode: status } = response;
+      const { "x-github-delivery": delivery, "x-github-event": event } = request.headers;
+      runtime.metrics.webhooks.inc({ status });
+      log.info({ delivery, event, status }, "Answered a webhook");
+    });
     if (refusesSize(request, response)) return;
     receive(request, response, () => response.writeHead(404).end()).catch((error: unknown) => {
       log.error({ err: error }, "A webhook could not be answered");

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
 import { PROJECT, useBot, workflow } from "../support/bot.ts";
 
@@ -116,4 +117,31 @@ test("a required job blocks although its workflow is optional", async () => {
   const pr = await bot.open(await bot.repo({ files: WITH_CI, config }));
   await conclude(pr, "failure");
   expect(await pr.gate()).toMatch(/`unit`.* failed/);
+});
+
+test("it follows an OWNERS change on the base, also when reads lag behind that push", async () => {
+  const repo = await bot.repo();
+  const pr = await bot.open(repo);
+  await pr.say("ann", "/approve\n/lgtm");
+  await sleep(1800);
+  await bot.people.setFaults({ readLagMs: 1800 });
+  await repo.commit({ "api/OWNERS": "approvers: [cy]\n" });
+  await bot.eventually(async () => expect(await pr.gate()).toContain("Not approved"));
+});
+
+test("metrics count commands, queues and the budget, and name nobody", async () => {
+  const pr = await bot.open(await bot.repo());
+  await pr.say("ann", "/hold\n/aprove");
+  const metrics = await (await fetch(`${bot.app.url}/metrics`)).text();
+  for (const line of [
+    /^bowsprit_commands_total\{outcome="refused"\} [1-9]/m,
+    /^bowsprit_command_latency_seconds_count [1-9]/m,
+    /^bowsprit_queue_age_seconds\{queue="threads"\} 0/m,
+    /^bowsprit_github_budget_share\{resource="graphql"\} 0\.9/m,
+    /^bowsprit_webhooks_total\{status="200"\} [1-9]/m,
+    /^bowsprit_failing_keys 0/m,
+  ]) {
+    expect(metrics).toMatch(line);
+  }
+  expect(metrics).not.toMatch(/widgets|"ann"/);
 });

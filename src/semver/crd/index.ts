@@ -1,7 +1,14 @@
 import { shorten } from "../../text/markdown.ts";
 import type { FileProblem } from "../../text/yaml.ts";
 import type { Policy } from "../policy.ts";
-import { buildReport, type Change, fingerprint, type Report, type SourceFile } from "../report.ts";
+import {
+  buildReport,
+  type Change,
+  fingerprint,
+  IN_BASE,
+  type Report,
+  type SourceFile,
+} from "../report.ts";
 import type { Finding } from "./compare/finding.ts";
 import { ExampleFinder } from "./example/index.ts";
 import { type Comparison, compareCopies } from "./pairing.ts";
@@ -79,7 +86,7 @@ function findProblems({ base, head, unchanged }: Sides): FileProblem[] {
   const inBase = without(problemsOf(base, head), inHead, ({ file, cause }) => file + cause);
   return [
     ...inHead.map(({ file, line, cause }) => ({ file, line, cause })),
-    ...inBase.map(({ file, line, cause }) => ({ file, line, cause: `in the base, ${cause}` })),
+    ...inBase.map(({ file, line, cause }) => ({ file, line, cause: IN_BASE + cause })),
   ];
 }
 
