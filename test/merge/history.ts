@@ -7,6 +7,10 @@ import { jobRuns, lacks, standings, wasWarned } from "./truth.ts";
 const PULLS = [1, 2, 3];
 /** Where these two clash, a job fails on any state that holds both. */
 const CLASHING = [1, 3];
+/** They take time, and have no part in merging. */
+const OFF = ["semver", "size", "reviewers", "ownersLabels", "policyFiles", "testReport"]
+  .map((name) => `${name}: { enabled: false }\n`)
+  .join("");
 
 function seededRandom(seed) {
   let state = Math.imul(seed + 1, 0x9e3779b1);
@@ -49,7 +53,7 @@ export class History {
 
   async start() {
     const merge = `merge: { mode: ${this.mode}, method: ${this.pick(["merge", "merge", "squash"])} }`;
-    const config = `${this.mode === "gate" ? JOB_CONFIG : ""}${merge}\nchecks: { required: [ci] }`;
+    const config = `${OFF}${this.mode === "gate" ? JOB_CONFIG : ""}${merge}\nchecks: { required: [ci] }`;
     const files = { ...JOB_FILES, OWNERS: "approvers: [root]\n", ".github/bowsprit.yml": config };
     const rule = { bypass: ["root"], ...this.pick([{}, { requirePullRequest: true }]) };
     const rules = [{ ...rule, requiredChecks: this.pick([[], ["bowsprit/gate"]]) }];
