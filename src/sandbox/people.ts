@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { newRepo, orgSettings, runConclusion } from "./control/schemas.ts";
-import type { faultsSchema } from "./gateway/faults.ts";
+import type { faultsSchema, Strikes } from "./gateway/faults.ts";
 import type { LoggedRequest } from "./gateway/gate.ts";
 import type { limitsSchema } from "./gateway/limits.ts";
 import { Http } from "./people/http.ts";
@@ -69,8 +69,9 @@ export class People {
     await this.#http.send(`POST /_sandbox/jobs/${id}`, { conclusion });
   }
 
-  async setFaults(faults: z.input<typeof faultsSchema>, scope = ""): Promise<void> {
-    await this.#http.send(`PUT /_sandbox/faults?scope=${scope}`, faults);
+  /** Tells how often the faults that these replace had struck. */
+  setFaults(faults: z.input<typeof faultsSchema>, scope = ""): Promise<Strikes> {
+    return this.#http.send(`PUT /_sandbox/faults?scope=${scope}`, faults);
   }
 
   async setLimits(limits: z.input<typeof limitsSchema>, owner = ""): Promise<void> {

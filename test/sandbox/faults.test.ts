@@ -40,6 +40,33 @@ test("a duplicate keeps its GUID", async () => {
   expect(second.headers["x-github-delivery"]).toBe(first.headers["x-github-delivery"]);
 });
 
+test("webhooks that are held back are overtaken, all arrive, and are counted", async () => {
+  const { repo, owner, events } = await harness.project();
+  const issue = await repo.openIssue({ title: "Shuffled" });
+  await events();
+  await harness.people.setFaults({ reorderWebhooks: true, reorderMs: 1000 }, owner);
+  const typed = "abcdefghij".split("");
+  for (const body of typed) await issue.comment(body);
+  const arrived = (await harness.take(owner)).map(({ payload }) => payload.comment.body);
+  expect(arrived).not.toEqual(typed);
+  expect(arrived.toSorted()).toEqual(typed);
+  expect(await harness.people.setFaults({}, owner)).toEqual({ reorderWebhooks: typed.length });
+});
+
+test("the chronicle keeps what was replaced or deleted, in order", async () => {
+  const { repo } = await harness.project();
+  const pull = await repo.openPull({ files: { "a.txt": "one" } });
+  const first = await pull.head();
+  const comment = await pull.comment("Typed");
+  await pull.editComment(comment, "Edited");
+  await pull.deleteComment(comment);
+  const second = await pull.push({ "a.txt": "two" });
+  const { heads, comments } = (await repo.chronicle()).pulls.at(-1);
+  expect(heads.map(({ value }) => value)).toEqual([first, second]);
+  expect(comments).toMatchObject([{ body: "Typed" }]);
+  expect(heads.map(({ at }) => at < comments[0].at)).toEqual([true, false]);
+});
+
 test("some errors come after the write, a seed repeats them, and people and other repositories are spared", async () => {
   const [{ repo, app, fullName }, other] = [await harness.project(), await harness.project()];
   const attempt = async () => {

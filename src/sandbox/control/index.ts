@@ -13,6 +13,7 @@ import { ApiError, found } from "../state/errors.ts";
 import { BRANCHES, requireCommit } from "../state/queries.ts";
 import type { CheckRun, Repo, WorkflowRun } from "../state/types.ts";
 import { nodeId } from "../state/world.ts";
+import { chronicleOf } from "./chronicle.ts";
 import { jobConclusion, newRepo, orgSettings, repoSettings, runConclusion } from "./schemas.ts";
 import { configureOrg, configureRepo, createRepo } from "./setup.ts";
 
@@ -75,6 +76,8 @@ const controls: Record<string, Control> = {
   "PATCH /repos/:owner/:repo": async (context, services) =>
     configureRepo(repoOf(context, services), await body(context, repoSettings)),
   "POST /repos/:owner/:repo/rebase": rebaseBranch,
+  "GET /repos/:owner/:repo/chronicle": (context, services) =>
+    chronicleOf(repoOf(context, services)),
   "PATCH /orgs/:org": async (context, { world }) =>
     configureOrg(
       found(world.findAccount(context.req.param("org") ?? "")),
@@ -96,8 +99,10 @@ const controls: Record<string, Control> = {
   },
   "PUT /faults": async (context, { faults }) => {
     const given = await body(context, z.looseObject({}));
+    const replaced = faults.get(scopeOf(context));
     if (Object.keys(given).length === 0) faults.delete(scopeOf(context));
     else faults.set(scopeOf(context), new Faults(faultsSchema.parse(given)));
+    return replaced?.strikes;
   },
   "PUT /limits": async (context, { limits }) =>
     limits.set(scopeOf(context), await body(context, limitsSchema)),

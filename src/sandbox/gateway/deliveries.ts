@@ -1,6 +1,7 @@
 import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import http from "node:http";
 import https from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Clock } from "../state/clock.ts";
 import type { Installation, Repo } from "../state/types.ts";
@@ -31,7 +32,8 @@ export interface Delivery extends Message {
 const FIRST_ID = 3_800_000_000_000_000_001n;
 const TIMEOUT_MS = 10_000;
 const CONCURRENCY = 32;
-const KEPT = 5000;
+/** GitHub keeps three days of them. This many last some minutes under the heaviest load. */
+const KEPT = 30_000;
 const UNREACHABLE = { status: "failed to connect to host", code: 502 };
 
 /** Sends signed webhooks, several at once and never twice unless asked, as GitHub does. */
@@ -64,9 +66,9 @@ export class Deliveries {
       guid: randomUUID(),
       body: Buffer.from(JSON.stringify(payload)),
     };
-    this.#attempt(message, false);
+    this.#attemptInTime(message, false);
     if (this.#faultsFor(message)?.strike("duplicateWebhooks") !== undefined)
-      this.#attempt(message, true);
+      this.#attemptInTime(message, true);
   }
 
   redeliver(delivery: Delivery): void {
@@ -93,6 +95,15 @@ export class Deliveries {
       owner: installation.owner.login.toLowerCase(),
       repo: repo?.fullName.toLowerCase(),
     });
+  }
+
+  /** One that is held back is not listed either, until it is sent. */
+  #attemptInTime(message: Message, redelivery: boolean): void {
+    const faults = this.#faultsFor(message);
+    const lateness = faults?.strike("reorderWebhooks");
+    if (!faults || lateness === undefined) return this.#attempt(message, redelivery);
+    const heldBack = sleep(lateness * faults.settings.reorderMs);
+    this.awaitAlso(heldBack.then(() => this.#attempt(message, redelivery)));
   }
 
   #attempt(message: Message, redelivery: boolean): void {

@@ -6,13 +6,18 @@ const share = z.union([z.boolean().transform(Number), z.number().min(0).max(1)])
 export const faultsSchema = z.strictObject({
   dropWebhooks: share,
   duplicateWebhooks: share,
+  reorderWebhooks: share,
+  reorderMs: z.number().min(0).default(2000),
   errorRate: z.number().min(0).max(1).default(0),
   readLagMs: z.number().min(0).default(0),
   mergeableDelayMs: z.number().min(0).default(0),
   seed: z.number().default(1),
 });
 
-type Chance = "dropWebhooks" | "duplicateWebhooks" | "errorRate";
+type Chance = "dropWebhooks" | "duplicateWebhooks" | "reorderWebhooks" | "errorRate";
+
+/** How often each fault has struck. */
+export type Strikes = Partial<Record<Chance, number>>;
 
 /** Where a request or a webhook belongs, in lower case. */
 export interface Place {
@@ -23,7 +28,8 @@ export interface Place {
 
 export class Faults {
   readonly settings: z.infer<typeof faultsSchema>;
-  readonly #draws = { dropWebhooks: 0, duplicateWebhooks: 0, errorRate: 0 };
+  readonly strikes: Strikes = {};
+  readonly #draws = { dropWebhooks: 0, duplicateWebhooks: 0, reorderWebhooks: 0, errorRate: 0 };
 
   constructor(settings = faultsSchema.parse({})) {
     this.settings = settings;
@@ -37,7 +43,9 @@ export class Faults {
       .update(`${this.settings.seed} ${fault} ${this.#draws[fault]++}`)
       .digest();
     const draw = digest.readUInt32BE() / 2 ** 32;
-    return draw < rate ? draw / rate : undefined;
+    if (draw >= rate) return undefined;
+    this.strikes[fault] = (this.strikes[fault] ?? 0) + 1;
+    return draw / rate;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Chronicle } from "../control/chronicle.ts";
 import type { repoSettings } from "../control/schemas.ts";
 import { Http, RequestFailed } from "./http.ts";
 import type { CheckRunData, IssueData, JobData, LabelData, PullData, RunData } from "./shapes.ts";
@@ -83,6 +84,10 @@ export class RepoHandle {
 
   async configure(settings: z.input<typeof repoSettings>): Promise<void> {
     await this.http.send(`PATCH /_sandbox/repos/${this.fullName}`, settings);
+  }
+
+  chronicle(): Promise<Chronicle> {
+    return this.http.send(`GET /_sandbox/repos/${this.fullName}/chronicle`);
   }
 
   async tip(branch = this.defaultBranch): Promise<string | undefined> {

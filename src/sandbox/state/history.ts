@@ -22,6 +22,24 @@ export function change<T extends Row>(row: T, patch: Partial<NoInfer<T>>): void 
   Object.assign(row, patch);
 }
 
+/** A value, and since when it held, in milliseconds on the sandbox's own steady clock. */
+export interface Dated<T> {
+  at: number;
+  value: T;
+}
+
+/** Every value that a field has had, oldest first. */
+export function valuesOf<T extends Row, Key extends keyof T>(row: T, key: Key): Dated<T[Key]>[] {
+  const values: Dated<T[Key]>[] = [];
+  let value = row[key];
+  for (const { at, before } of (changes.get(row) ?? []).toReversed()) {
+    if (before && (!(key in before) || (before as T)[key] === value)) continue;
+    values.unshift({ at, value });
+    if (before) value = (before as T)[key];
+  }
+  return values;
+}
+
 /** The world at one moment. */
 export class View {
   readonly #at: number;
