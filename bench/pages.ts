@@ -1,10 +1,13 @@
+import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { serve } from "@hono/node-server";
 import { startSandbox } from "../src/sandbox/index.ts";
 import { People } from "../src/sandbox/people.ts";
-import { createLog } from "../src/service/runtime.ts";
-import { startApp } from "../src/service/server.ts";
+import { createRoutes } from "../src/service/routes.ts";
+import { createLog, createRuntime } from "../src/service/runtime.ts";
 import { readSettings } from "../src/service/settings.ts";
 import { openStorage } from "../src/storage/index.ts";
 import { markdownTable } from "../src/text/markdown.ts";
@@ -33,17 +36,22 @@ async function measure(redisUrl: string | undefined): Promise<string[]> {
   const log = createLog("warn");
   const sandbox = await startSandbox();
   const storage = await openStorage({ redisUrl, dataDir, log });
-  const settings = readSettings({ ...sandbox.settings, HOST: "127.0.0.1", PORT: "0" });
-  const app = await startApp(settings, storage, log);
+  // No worker runs, so any request to GitHub is a page's.
+  const runtime = createRuntime(readSettings(sandbox.settings), storage, log);
+  const server = serve({
+    fetch: createRoutes(runtime, storage).fetch,
+    hostname: "127.0.0.1",
+    port: 0,
+  });
   try {
-    await seed(app.runtime);
-    const people = new People(sandbox.url);
-    const before = (await people.requests()).length;
+    await once(server, "listening");
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    await seed(runtime);
     const cells: string[] = [];
-    for (const [, path] of PAGES) cells.push(await time(app.url + path));
-    return [...cells, String((await people.requests()).length - before)];
+    for (const [, path] of PAGES) cells.push(await time(url + path));
+    return [...cells, String((await new People(sandbox.url).requests()).length)];
   } finally {
-    await app.close();
+    server.close();
     await storage.close();
     await sandbox.close();
     await rm(dataDir, { recursive: true, force: true });

@@ -56,7 +56,8 @@ const FRAME = `
 .top a, .top button { padding: .25rem 0; border: 0; background: none; color: inherit; text-decoration: none; cursor: pointer }
 .top a:hover, .top button:hover { color: #fff; text-decoration: underline }
 .top .brand { display: flex; align-items: center; gap: .55rem; color: #fff; font-size: 1.1rem; font-weight: 700 }
-.account { display: flex; align-items: center; gap: .8rem; margin-left: auto }
+.account { margin-left: auto }
+.account button { margin-left: .6rem }
 .repo { background: var(--card); border-bottom: 1px solid var(--line) }
 .repo .column { display: flex; flex-wrap: wrap; align-items: center; gap: 0 2rem }
 .repo a { color: var(--text); text-decoration: none }
@@ -178,6 +179,7 @@ const ADAPTATIONS = `
   h1 { font-size: 1.3rem }
   .rows > li { flex-wrap: wrap }
   .end:has(.tag, .sha, .signs, .badge) { justify-content: start; width: 100%; max-width: none; padding-left: 1.7rem }
+  .place ~ .end:has(.badge) { padding-left: 2.3rem }
   .timeline :is(th, td) { padding-inline: .5rem }
   .timeline thead .spread > :nth-child(2) { display: none }
   .commands :is(tr, tbody th, td) { display: block; width: auto; padding: 0 }
