@@ -1,4 +1,5 @@
 import { proseLines } from "../../commands/parse.ts";
+import { shorten } from "../../text/markdown.ts";
 
 export interface PullName {
   owner: string;
@@ -15,10 +16,11 @@ export interface Reference {
 /** After a bullet, a task box or emphasis. Without a colon, only a reference makes it one. */
 const KEYWORD =
   /^(?:[-*+]\s+|\d+[.)]\s+)?(?:\[[ x]\]\s+)?[*_]{0,2}depends[-_ ]?on(?![a-z])[*_]{0,2}\s*(:)?[*_]{0,2}/i;
-const MARKDOWN_LINK = /\[[^[\]]*\]\((https?:\/\/[^\s()]+)[^()]*\)/g;
+const MARKDOWN_LINK = /\[[^[\]]*\]\((https?:\/\/[^\s()]+)(?:\s[^()]*)?\)/g;
 const SHORT_FORM = /^(?:(?:([\w.-]+)\/)?([\w.-]+))?[#=](\d{1,9})$/;
 const PULL_PATH = /^\/([\w.-]+)\/([\w.-]+)\/pulls?\/(\d{1,9})(?:\/|$)/;
-const NOTHING = /^\W*(none|nothing|n\/?a)?\W*$/i;
+const NOTHING = /^\W*(?:(?:none|nothing|n\/?a)\W*)?$/i;
+const MAX_SHOWN_LENGTH = 300;
 
 /** The `Depends-On` lines of a description. `home` is the repository that it was written in. */
 export function parseDependsOn(
@@ -33,7 +35,8 @@ export function parseDependsOn(
     const rest = line.slice(keyword[0].length);
     const values = rest.trim() ? [rest] : listAfter(lines, index);
     return values.flatMap((value): Reference[] => {
-      const shown = value === rest ? line : `${line} ${value}`;
+      const whole = value === rest ? line : `${shorten(line, MAX_SHOWN_LENGTH)} ${value}`;
+      const shown = shorten(whole, MAX_SHOWN_LENGTH);
       const found = referencesIn(value, home).map((target) => ({ line: shown, target }));
       return found.length > 0 || !keyword[1] || NOTHING.test(value) ? found : [{ line: shown }];
     });
@@ -45,6 +48,7 @@ function listAfter(lines: readonly string[], index: number): string[] {
   const values: string[] = [];
   for (let next = index + 1; next < lines.length; next++) {
     const line = lines[next] ?? "";
+    if (KEYWORD.test(line)) break;
     if (/^([-*+]\s|\d+[.)]\s|https?:|[\w./-]*#\d)/.test(line)) values.push(line);
     else if (line !== "" || values.length > 0) break;
   }

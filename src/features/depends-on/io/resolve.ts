@@ -62,7 +62,8 @@ export async function resolve(context: LoadContext<DependsOn>): Promise<Resoluti
         unresolved.push({ line: line + where, why: target ? NOT_FOUND : NOT_UNDERSTOOD });
         continue;
       }
-      edges.set(keyOf(from), [...(edges.get(keyOf(from)) ?? []), keyOf(pull)]);
+      const needed = edges.get(keyOf(from)) ?? [];
+      if (!needed.includes(keyOf(pull))) edges.set(keyOf(from), [...needed, keyOf(pull)]);
       if (!pulls.has(keyOf(pull))) frontier.push(pull);
       pulls.set(keyOf(pull), pull);
     }
