@@ -3,6 +3,7 @@ import type { z } from "zod";
 import type { Config } from "../model/decision.ts";
 import type { AnyFeature } from "../model/feature.ts";
 import { digest } from "../text/digest.ts";
+import { asOneFile } from "../text/regex.ts";
 import type { FileProblem } from "../text/yaml.ts";
 import type { ConfigFile } from "./files.ts";
 import { isMapping, mergeLayers, parseLayer } from "./layers.ts";
@@ -57,7 +58,9 @@ export class ConfigReader {
     if (problems.length > 0) return { settings: undefined, problems };
     const layers = parsed.filter((layer) => "values" in layer);
     const merged = mergeLayers(layers);
-    const { data, error } = this.#schema.safeParse(merged, { error: listKnownKeys });
+    const { data, error } = asOneFile(() =>
+      this.#schema.safeParse(merged, { error: listKnownKeys }),
+    );
     return { settings: data, problems: error ? locateIssues(error.issues, layers, merged) : [] };
   }
 }

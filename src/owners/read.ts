@@ -1,4 +1,4 @@
-import { compilePattern, type Pattern } from "../text/regex.ts";
+import { asOneFile, compilePattern, type Pattern } from "../text/regex.ts";
 import { type Entry, type Field, type OwnersDocument, quote } from "./document.ts";
 
 const MAX_FILTERS = 200;
@@ -22,6 +22,10 @@ export interface AliasesFile {
 }
 
 export function readOwnersFile(document: OwnersDocument): OwnersFile {
+  return asOneFile(() => readRules(document));
+}
+
+function readRules(document: OwnersDocument): OwnersFile {
   const ignored: Field[] = [];
   const section = (field: Field | undefined, keys: readonly string[]): Map<string, Field> =>
     readSection(document, field, keys, ignored);

@@ -9,6 +9,8 @@ import { startRecovering } from "../recovery/index.ts";
 import type { Storage } from "../storage/index.ts";
 import type { Store } from "../storage/store.ts";
 import { Metrics } from "./metrics.ts";
+import { setTimeCheck } from "../text/time-check.ts";
+import { limitMatchingTime } from "./matching-time.ts";
 import type { Settings } from "./settings.ts";
 
 /** Errors are logged by message and stack alone: some carry a whole webhook or request. */
@@ -45,6 +47,7 @@ export function readOnlyRuntime(settings: Settings, store: Store | undefined): R
 }
 
 export async function startWorkers(runtime: Runtime): Promise<void> {
+  setTimeCheck(limitMatchingTime());
   startReconciling(runtime);
   await Promise.all([
     startRecovering(runtime),

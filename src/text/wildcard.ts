@@ -1,5 +1,8 @@
+import { checkTime } from "./time-check.ts";
+
 /** `*` stands for any text, and nothing else is special: check names are full of punctuation. */
 export function matchesWildcard(pattern: string, text: string): boolean {
+  checkTime();
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();
   if (last === undefined) return pattern === text;
