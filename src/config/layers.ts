@@ -14,6 +14,9 @@ export interface Layer {
 /** Counted with aliases expanded. */
 const MAX_VALUES = 200_000;
 const MAX_DEPTH = 50;
+const MAX_LIST_LENGTH = 1000;
+/** An alias can repeat a long text, so that counts as several values. */
+const CHARACTERS_PER_VALUE = 50;
 
 /** Dates stay text, and `<<` merges work. */
 export const CONFIG_YAML = yaml.CORE_SCHEMA.extend({
@@ -47,15 +50,17 @@ export function parseLayer({ name, text }: ConfigFile): Layer | FileProblem {
 
 export function sizeProblem(document: unknown): string | undefined {
   return sizeOf(document, 0, MAX_VALUES) > MAX_VALUES
-    ? `The limit is ${MAX_VALUES} values, nested ${MAX_DEPTH} deep, aliases included.`
+    ? `The limit is ${MAX_VALUES} values, nested ${MAX_DEPTH} deep, aliases included, and ${MAX_LIST_LENGTH} in one list.`
     : undefined;
 }
 
 function sizeOf(value: unknown, depth: number, budget: number): number {
-  if (depth > MAX_DEPTH) return Infinity;
-  let size = 1;
-  for (const child of typeof value === "object" ? Object.values(value ?? {}) : []) {
-    size += sizeOf(child, depth + 1, budget - size);
+  if (depth > MAX_DEPTH || (Array.isArray(value) && value.length > MAX_LIST_LENGTH))
+    return Infinity;
+  const extra = (text: string): number => Math.floor(text.length / CHARACTERS_PER_VALUE);
+  let size = 1 + (typeof value === "string" ? extra(value) : 0);
+  for (const [key, child] of typeof value === "object" ? Object.entries(value ?? {}) : []) {
+    size += extra(key) + sizeOf(child, depth + 1, budget - size);
     if (size > budget) break;
   }
   return size;
@@ -89,14 +94,22 @@ export function nameOf(item: unknown): unknown {
 /** A job has exactly one of these. */
 export const EXECUTOR_KEYS = ["workflow", "kubernetes", "endpoint", "external"] as const;
 
+const variants = new WeakMap<object, string>();
+
 /** Tells apart the entries that share a job's name. */
 export function variantOf(job: unknown): string {
-  const { branches, skipBranches } = Object(job);
-  return JSON.stringify([branches, skipBranches].map((filter) => [filter].flat()));
+  const entry = Object(job);
+  const variant =
+    variants.get(entry) ??
+    JSON.stringify([entry.branches, entry.skipBranches].map((filter) => [filter].flat()));
+  variants.set(entry, variant);
+  return variant;
 }
 
+const UNFILTERED = variantOf({});
+
 export function isVariant(job: unknown): boolean {
-  return variantOf(job) !== variantOf({});
+  return variantOf(job) !== UNFILTERED;
 }
 
 /** Merges key by key, except that another executor replaces the earlier one. */

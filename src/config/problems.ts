@@ -4,7 +4,7 @@ import type { FileProblem } from "../text/yaml.ts";
 import { type KeyPath, lineFinder } from "../text/yaml-lines.ts";
 import { isSameEntry, type Layer, type Mapping, nameOf } from "./layers.ts";
 
-const MAX_PROBLEMS = 20;
+export const MAX_PROBLEMS = 20;
 
 /** Tells each of the schema's complaints by the file, line and key that caused it. */
 export function locateIssues(

@@ -66,5 +66,5 @@ export class ConfigReader {
 }
 
 function asksForShadow({ text }: ConfigFile): boolean {
-  return typeof text === "string" && /^\s*shadow:\s*true\b/im.test(text);
+  return typeof text === "string" && /^[^\S\r\n\u2028\u2029]*shadow:\s*true\b/im.test(text);
 }

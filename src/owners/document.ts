@@ -6,6 +6,7 @@ import { type FileProblem, parseYaml } from "../text/yaml.ts";
 const MAX_CHARACTERS = 250_000;
 /** Counted with anchors expanded, so that a small file cannot stand for a huge one. */
 const MAX_ENTRIES = 20_000;
+const MAX_NAME_LENGTH = 1000;
 const MAX_PROBLEMS = 20;
 
 /** Every scalar is text, so `007`, `1e3` and `no` stay the logins that they are. */
@@ -78,6 +79,10 @@ export class OwnersDocument {
       if (item === null || item === "~") return [];
       if (typeof item !== "string") {
         this.report([...path, index], `an entry of ${key} must be a name, not ${describe(item)}`);
+        return [];
+      }
+      if (item.length > MAX_NAME_LENGTH) {
+        this.report([...path, index], `a name can have ${plural(MAX_NAME_LENGTH, "character")}`);
         return [];
       }
       const text = restore(item).trim();
@@ -158,7 +163,8 @@ export function quote(text: string): string {
 }
 
 function describe(value: unknown): string {
-  if (typeof value === "string") return `the text ${quote(restore(value))}`;
+  if (typeof value === "string")
+    return `the text ${quote(restore(value.slice(0, MAX_NAME_LENGTH)))}`;
   return Array.isArray(value) ? "a list" : "a map";
 }
 

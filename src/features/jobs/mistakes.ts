@@ -1,5 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import { EXECUTOR_KEYS, variantOf } from "../../config/layers.ts";
+import { MAX_PROBLEMS } from "../../config/problems.ts";
 import type { JobEntry, JobSettings } from "./settings.ts";
 import { needsOf, withInherited } from "./variants.ts";
 
@@ -11,13 +12,16 @@ interface Mistake {
 /** What is wrong between the keys of a job, or between jobs. */
 export function findMistakes(entries: JobSettings): Mistake[] {
   const jobs = entries.map((entry) => withInherited(entries, entry));
-  const mistakes = jobs.flatMap((job, index) =>
-    [
+  const mistakes: Mistake[] = [];
+  for (const [index, job] of jobs.entries()) {
+    if (mistakes.length >= MAX_PROBLEMS) break;
+    const own = [
       ...nameMistakes(job, entries.slice(0, index)),
       ...executorMistakes(job),
       ...needMistakes(job, jobs),
-    ].map(({ path, message }) => ({ path: [index, ...path], message })),
-  );
+    ];
+    mistakes.push(...own.map(({ path, message }) => ({ path: [index, ...path], message })));
+  }
   return mistakes.length > 0 ? mistakes : cycleMistakes(jobs);
 }
 
@@ -46,7 +50,7 @@ function needMistakes(job: JobEntry, jobs: JobSettings): Mistake[] {
     const parents = jobs.filter((other) => other.name === name);
     if (parents.length === 0) {
       const nearest = closest(
-        name,
+        name.slice(0, 200),
         jobs.map((other) => other.name),
       );
       const hint = distance(name, nearest) <= 2 ? `; did you mean ${nearest}?` : "";

@@ -41,10 +41,13 @@ export function selectJobs(settings: JobSettings, change: Change): JobSpec[] {
 /** Every job that exists on the branch, external ones too, in the config's order. */
 export function planJobs(settings: JobSettings, { branch, paths }: Change): PlannedJob[] {
   const jobs = jobsOn(settings, branch);
-  const hardNeeds = (name: string): string[] => {
-    const job = jobs.get(name);
-    return job ? needsOf(job).flatMap((need) => (need.isSoft ? [] : need.name)) : [];
-  };
+  const hard = new Map(
+    [...jobs].map(([name, job]) => [
+      name,
+      needsOf(job).flatMap((need) => (need.isSoft ? [] : need.name)),
+    ]),
+  );
+  const hardNeeds = (name: string): string[] => hard.get(name) ?? [];
   const triggered = [...jobs.values()].filter((job) => !job.manual && passesFilters(job, paths));
   const automatic = reachable(
     triggered.map(({ name }) => name),

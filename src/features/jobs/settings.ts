@@ -6,6 +6,7 @@ import { findMistakes } from "./mistakes.ts";
 export const DEFAULT_TIMEOUT = "6h";
 export const DEFAULT_ATTEMPTS = 3;
 const MAX_JOBS = 500;
+const MAX_NEEDS = 100;
 
 const pattern = z.string().superRefine((source, context) => {
   const compiled = compilePattern(source);
@@ -86,6 +87,7 @@ const entry = z.strictObject({
   skipIfOnlyChanged: patterns.describe("Does not start if one is found in every changed path."),
   needs: z
     .array(need)
+    .max(MAX_NEEDS, { abort: true })
     .optional()
     .describe(
       "Jobs that must pass or pause first, and are started with it. `{ name: NAME, soft: true }` counts only where that job runs anyway.",

@@ -8,6 +8,7 @@ export const settings = section({
     .describe("Project keys, such as `OSP`. With none, the feature does nothing."),
   url: z
     .url({ protocol: /^https?$/ })
+    .max(500)
     .optional()
     .describe(
       "Where Jira is, such as `https://issues.example.com`. Links go to `URL/browse/KEY-123`.",
