@@ -162,10 +162,5 @@ function compareCrdsIn(source: Source, inScope: PathFilter): Report {
 }
 
 async function pathFilter(paths: string[]): Promise<PathFilter> {
-  const { default: picomatch } = await import("picomatch");
-  const globs = paths
-    .map((path) => path.replace(/^\.(\/|$)|\/$/g, "") || "**")
-    .flatMap((path) => [path, `${path}/**`]);
-  const isMatch = picomatch(globs, { dot: true });
-  return (path) => isMatch(path);
+  return (await import("../features/semver/io/path-filter.ts")).pathFilter(paths);
 }

@@ -22,7 +22,8 @@ export const settings = section({
     })
     .prefault({}),
   paths: z
-    .array(z.string())
+    .array(z.string().max(1000))
+    .max(100)
     .default([])
     .describe("Globs or folders that hold the API. Empty means everywhere."),
   go: z.boolean().default(false).describe("Compare the exported Go API as well as CRDs."),

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { globExpression } from "../../text/glob.ts";
 import { compilePattern } from "../../text/regex.ts";
 
 interface Rule {
@@ -8,8 +9,6 @@ interface Rule {
 
 const MAX_RULES_PER_FILE = 200;
 const MAX_GLOB_LENGTH = 1000;
-
-const GLOB_PART = /(?<=^|\/)\*\*(?:\/|$)|\*+|\?|\[[^\]]+\]|\\?./gsu;
 
 /** Tells generated files by the root's `.generated_files` and `.gitattributes`. */
 export function generatedBy(rootFiles: ReadonlyMap<string, string>): (path: string) => boolean {
@@ -52,15 +51,6 @@ function attributeRule([glob = "", ...attributes]: string[]): Rule | undefined {
   };
 }
 
-/** For RE2, as the usual glob libraries backtrack, and anyone can choose the paths. */
 function toExpression(glob: string): string {
-  const body = glob.replace(/^\//, "").replace(GLOB_PART, (part, at: number, whole: string) => {
-    if (part === "**/") return "(?:.*/)?";
-    if (part === "**" && at + 2 === whole.length && /(^|\/)$/.test(whole.slice(0, at))) return ".*";
-    if (part.startsWith("*")) return "[^/]*";
-    if (part === "?") return "[^/]";
-    if (/^\[.+\]$/.test(part)) return part.replace(/^\[!/, "[^");
-    return part.replace(/^\\/, "").replace(/[!-/:-@[-^{-~]/, "\\$&");
-  });
-  return `${glob.includes("/") ? "^" : "(?:^|/)"}${body}$`;
+  return `${glob.includes("/") ? "^" : "(?:^|/)"}${globExpression(glob.replace(/^\//, ""))}$`;
 }
