@@ -8,6 +8,7 @@ import {
 } from "../github/merges.ts";
 import { HOUR } from "../model/time.ts";
 import { put, table } from "../storage/store.ts";
+import { inert } from "../text/closing-keywords.ts";
 import { digest } from "../text/digest.ts";
 import type { QueueRun } from "./run.ts";
 import { branchKey, type Member } from "./tables.ts";
@@ -52,7 +53,9 @@ export async function buildMergeCommit(
       await deleteBranch(github, repo, scratch);
       throw error;
     });
-    const message = `Merge pull request #${pull.number} from ${pull.author}/${pull.headRef}\n\n${pull.title}`;
+    const message = inert(
+      `Merge pull request #${pull.number} from ${pull.author}/${pull.headRef}\n\n${pull.title}`,
+    );
     const [commit] = await Promise.all([
       // Anyone with write access could have pushed to the scratch branch in between.
       merged?.parent === start

@@ -5,3 +5,8 @@ const CLOSING_KEYWORD =
 export function withoutClosing(text: string): string {
   return text.replace(CLOSING_KEYWORD, "$1 issue");
 }
+
+/** For titles and commit messages, which have no code spans: a zero-width space breaks each mention. */
+export function inert(text: string): string {
+  return withoutClosing(text).replace(/(?<![a-z\d])@/gi, "@\u200b");
+}

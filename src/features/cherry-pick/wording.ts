@@ -1,7 +1,7 @@
 import { isApp } from "../../model/people.ts";
 import { hasLabel } from "../../model/thread.ts";
 import { MAX_TITLE_LENGTH } from "../../model/writes.ts";
-import { withoutClosing } from "../../text/closing-keywords.ts";
+import { inert, withoutClosing } from "../../text/closing-keywords.ts";
 import { code, codeBlock, shorten } from "../../text/markdown.ts";
 import { findBlock } from "../release-notes/note.ts";
 import { NO_NOTE } from "../release-notes/release-notes.ts";
@@ -22,12 +22,10 @@ export function backportBranch(number: number, target: string): string {
   return `cherry-pick-${number}-to-${target}`;
 }
 
-/** A title has no code spans, so a zero-width space breaks each mention. */
 export function backportTitle({ title, base }: Original, target: string): string {
   const earlierPrefix = `[${base}] `;
   const subject = title.startsWith(earlierPrefix) ? title.slice(earlierPrefix.length) : title;
-  const inert = withoutClosing(`[${target}] ${subject}`).replace(/(?<![a-z\d])@/gi, "@\u200b");
-  return shorten(inert, MAX_TITLE_LENGTH);
+  return shorten(inert(`[${target}] ${subject}`), MAX_TITLE_LENGTH);
 }
 
 /** A merge can copy it into a commit message, where no code block protects a closing keyword. */
