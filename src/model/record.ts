@@ -35,7 +35,7 @@ export interface Written<Value> {
 export type Work =
   | { kind: "write"; write: Write; origin?: string }
   | { kind: "label"; label: Label; present: boolean; origin?: string }
-  | { kind: "reply"; body: string }
+  | { kind: "reply"; body: string; toOutsider?: Login }
   | { kind: "effect"; feature: string; effect: unknown };
 
 /** One-shot work, stored before it is tried and removed once it is done. */

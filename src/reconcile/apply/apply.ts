@@ -15,6 +15,7 @@ import { planComments } from "./comments.ts";
 import { type EffectTask, performEffect, planEffects } from "./effects.ts";
 import { collectSaved } from "./indexes.ts";
 import { planLabels } from "./labels.ts";
+import { withinReplyLimit } from "./pacing.ts";
 import { tellIfRefused } from "./refusals.ts";
 import { finishTask, isFinal, type Step } from "./step.ts";
 import { traceRun } from "./trace.ts";
@@ -40,7 +41,9 @@ export async function apply(
     ...new Set([snapshot.thread.author, ...record.participants, ...decision.participants]),
   ];
   const isMuted = snapshot.isShadow || snapshot.repo.isArchived;
-  const tasks = decision.work.map((work) => ({ ...work, id: randomUUID(), attempts: 0 }));
+  const wanted = isMuted ? [] : decision.work;
+  const allowed = await withinReplyLimit(runtime, snapshot.repo.installationId, wanted);
+  const tasks = allowed.map((work) => ({ ...work, id: randomUUID(), attempts: 0 }));
   record.outbox = isMuted ? [] : [...record.outbox, ...tasks];
   const planned = new Set(record.outbox);
 

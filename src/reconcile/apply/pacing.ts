@@ -1,4 +1,5 @@
-import { MINUTE } from "../../model/time.ts";
+import type { Work } from "../../model/record.ts";
+import { HOUR, MINUTE } from "../../model/time.ts";
 import { table, update } from "../../storage/store.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -22,4 +23,32 @@ export async function takeTurn(runtime: Runtime, lane: string, perMinute: number
     return wait > 0 ? recent : [...recent, now];
   });
   return wait;
+}
+
+/** GitHub takes 500 new comments an hour from an installation, and as many from a spammer. */
+const MAX_REPLIES_TO_OUTSIDER = 20;
+const LAST_REPLY = `\n\nThat makes ${MAX_REPLIES_TO_OUTSIDER} replies to you within an hour, so I will be silent for a while. Your commands still count.`;
+
+/** Leaves out the replies to an outsider who has had their share. The audit trail still has them. */
+export async function withinReplyLimit(
+  { settings, store, now }: Runtime,
+  installationId: number,
+  all: readonly Work[],
+): Promise<Work[]> {
+  const kept: Work[] = [];
+  for (const work of all) {
+    if (work.kind !== "reply" || !work.toOutsider || settings.commentsPerMinute === undefined) {
+      kept.push(work);
+      continue;
+    }
+    let left = 0;
+    const take = (times: number[] = []): number[] => {
+      const recent = times.filter((time) => time > now() - HOUR);
+      left = MAX_REPLIES_TO_OUTSIDER - recent.length;
+      return left > 0 ? [...recent, now()] : recent;
+    };
+    await update(store, recentComments, `${installationId}/to/${work.toOutsider}`, take, HOUR);
+    if (left > 0) kept.push({ ...work, body: work.body + (left === 1 ? LAST_REPLY : "") });
+  }
+  return kept;
 }

@@ -10,10 +10,15 @@ export function decide(snapshot: Snapshot, config: Config): Decision {
     const feature = draft.features.find((candidate) => candidate.name === name);
     const actions = feature?.onSignal?.(draft.contextFor(feature), signal);
     if (feature && actions) draft.take(feature, actions);
-    if (actions?.reply) draft.replies.add(actions.reply);
+    if (actions?.reply) draft.replies.set(actions.reply, undefined);
   }
   for (const event of snapshot.events) foldEvent(draft, event);
-  for (const body of packReplies(draft.replies)) draft.decision.work.push({ kind: "reply", body });
+  const [first, ...others] = new Set(draft.replies.values());
+  const toOutsider =
+    first && others.length === 0 && !snapshot.people.isTrusted(first) ? first : undefined;
+  for (const body of packReplies(draft.replies.keys())) {
+    draft.decision.work.push({ kind: "reply", body, toOutsider });
+  }
   runRules(draft);
   return draft.decision;
 }

@@ -7,6 +7,7 @@ import type {
   FeatureKey,
   FeatureView,
 } from "../../model/feature.ts";
+import type { Login } from "../../model/people.ts";
 import { type Thread, withLabel } from "../../model/thread.ts";
 
 /** A decision while it is being made. It works on copies, so the snapshot stays as it was. */
@@ -18,8 +19,8 @@ export class Draft {
   readonly dormant: readonly AnyFeature[];
   readonly thread: Thread;
   readonly decision: Decision;
-  /** Lines of the one reply that this run posts. */
-  readonly replies = new Set<string>();
+  /** Lines of the one reply that this run posts, each with whom it answers. */
+  readonly replies = new Map<string, Login | undefined>();
 
   constructor(snapshot: Snapshot, config: Config) {
     this.snapshot = snapshot;

@@ -110,7 +110,7 @@ function conclude(
   });
   if (detail) {
     const verdict = outcome.kind === "refused" ? `${subject} did not count. ` : "";
-    draft.replies.add(`${addressee}: ${verdict}${detail}`);
+    draft.replies.set(`${addressee}: ${verdict}${detail}`, event.by);
   }
   return outcome.kind;
 }
