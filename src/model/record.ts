@@ -60,6 +60,10 @@ export interface ThreadRecord {
   contents: Content[];
   /** Ids of the events that were acted on. */
   handled: string[];
+  /** How many have left `handled`. No event up to that time is acted on. */
+  forgotten?: { count: number; until: number };
+  /** How many leave it next, and a time that none of them is after. */
+  forgetsNext?: { count: number; until: number };
   /** The latest inbox entries that were used up, so that a repeated delivery costs nothing. */
   deliveries: string[];
   bookmarks: Bookmarks;

@@ -30,7 +30,8 @@ export async function collectSaved(
   );
   parts.push(await indexPull(runtime, situation, decision));
   const audit = decision.audit.map((entry, index) => {
-    const id = `${sortable(record.handled.length)}.${sortable(index)}`;
+    const handled = record.handled.length + (record.forgotten?.count ?? 0);
+    const id = `${sortable(handled)}.${sortable(index)}`;
     return put(auditTrail(stored.ref), id, entry, AUDIT_RETENTION);
   });
   return {

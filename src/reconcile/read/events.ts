@@ -55,7 +55,7 @@ export function findNewEvents(stored: Stored, answer: ThreadAnswer, now: number)
       : Math.max(stored.repo.firstSeenAt, stored.restoredAt ?? 0);
     const isHistoric = event.at < Math.max(seenSince, now - CLOSED_RECORD_TTL);
     if (handled.has(event.id) || handled.has(handledId({ event, isHistoric }))) return [];
-    if (!asksForSomething(event)) return [];
+    if (event.at <= (stored.record.forgotten?.until ?? -1) || !asksForSomething(event)) return [];
     const isVisible = visible.has(event.id);
     const isAhead =
       !isVisible &&

@@ -9,6 +9,8 @@ import { factsOf, type Stored } from "./stored.ts";
 
 const REMEMBERED_DELIVERIES = 50;
 const REMEMBERED_CONTENTS = 50;
+/** At least this many, and about twice as many at most. */
+const REMEMBERED_EVENTS = 2500;
 
 /** Whether the App's own write is newer than the read can be trusted to be. */
 export function outranks(written: Written<unknown>, read: Read): boolean {
@@ -27,6 +29,7 @@ export function advanceRecord(
   record.bases = intake.bases;
   record.contents = record.contents.slice(-REMEMBERED_CONTENTS);
   record.handled.push(...intake.events.map(handledId));
+  forgetOldEvents(record, Math.max(read.thread.updatedAt, intake.events.at(-1)?.event.at ?? 0));
   record.deliveries = [...record.deliveries, ...intake.consumed.map(({ id }) => id)].slice(
     -REMEMBERED_DELIVERIES,
   );
@@ -40,6 +43,15 @@ export function advanceRecord(
   };
   correctWritten(record, stored, intake, now);
   return record;
+}
+
+/** Anyone can go on commenting, so a time stands in for the ids of events that are long past. */
+function forgetOldEvents(record: ThreadRecord, latest: number): void {
+  const { count = 0, until = 0 } = record.forgetsNext ?? {};
+  if (record.handled.length - count < REMEMBERED_EVENTS) return;
+  record.handled = record.handled.slice(count);
+  record.forgotten = { count: count + (record.forgotten?.count ?? 0), until };
+  record.forgetsNext = { count: record.handled.length, until: latest };
 }
 
 /** Statuses that a webhook and the read give differently for one second, so in an unknown order. */
