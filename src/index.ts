@@ -3,7 +3,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { ApplicationFunctionOptions, Probot } from "probot";
 import { registerHandlers } from "../handlers/index.ts";
 import { createRoutes } from "./service/routes.ts";
-import { createRuntime, introduce, startWorkers } from "./service/runtime.ts";
+import { createRuntime, introduce, serializers, startWorkers } from "./service/runtime.ts";
 import { readSettings } from "./service/settings.ts";
 import { openStorage } from "./storage/index.ts";
 
@@ -13,8 +13,9 @@ export default async function bowsprit(
   { addHandler }: ApplicationFunctionOptions,
 ): Promise<void> {
   const settings = readSettings(process.env);
-  const storage = await openStorage({ ...settings, log: probot.log });
-  const runtime = createRuntime(settings, storage, probot.log);
+  const log = probot.log.child({}, { serializers });
+  const storage = await openStorage({ ...settings, log });
+  const runtime = createRuntime(settings, storage, log);
   registerHandlers(probot, runtime);
   // The server is someone else's: its other addresses, request bodies and globals are left alone.
   const routes = createRoutes(runtime, storage).notFound(() => RESPONSE_ALREADY_SENT);

@@ -14,9 +14,12 @@ import { limitMatchingTime } from "./matching-time.ts";
 import type { Settings } from "./settings.ts";
 
 /** Errors are logged by message and stack alone: some carry a whole webhook or request. */
+export const serializers = {
+  err: ({ name, message, stack }: Error): object => ({ type: name, message, stack }),
+};
+
 export function createLog(level: string): Logger {
-  const err = ({ name, message, stack }: Error): object => ({ type: name, message, stack });
-  return pino({ level, serializers: { err } });
+  return pino({ level, serializers });
 }
 
 export function createRuntime(
