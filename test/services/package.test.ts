@@ -138,7 +138,7 @@ describe.each(["git", "pack"])("installed from %s", (name) => {
       const [url, origin, repo] = await demo.printed(/(http:\/\/[^/]+)\/(\S+)\/pull\/1/);
       const body = new URLSearchParams({ person: "dave", value: "Breaking CRD change" });
       const pushed = await fetch(`${url}/push`, { method: "POST", body, headers: { origin } });
-      expect(pushed.status).toBe(200);
+      expect(pushed.status).toBe(204);
       const pull = new People(origin).repo(repo, "alice").pull(1);
       await until(async () => (await pull.labels()).includes("semver:major"), "the label");
     } finally {
