@@ -8,6 +8,7 @@ const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["jobs", () => import("./jobs.ts")],
   ["merge", () => import("./merge.ts")],
   ["stale", () => import("./stale.ts")],
+  ["idle", () => import("./idle.ts")],
   ["semver", () => import("./semver.ts")],
   ["load", () => import("./load.ts")],
   ["soak", () => import("./soak.ts")],

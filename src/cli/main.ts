@@ -41,6 +41,8 @@ const subcommands = new Map<string, Subcommand>([
     { summary: "Hand back to the earlier bot", load: () => import("./step-aside.ts") },
   ],
   ["stale", { summary: "Show what a stale sweep would do", load: () => import("./stale.ts") }],
+  ["backup", { summary: "Save the stored data in a file", load: () => import("./backup.ts") }],
+  ["restore", { summary: "Fill an empty store from a backup", load: () => import("./restore.ts") }],
   ["sandbox", { summary: "Run a simulated GitHub", load: () => import("./sandbox.ts") }],
 ]);
 

@@ -2,6 +2,7 @@ import { CONFIG_PATH, type ConfigFile, MAX_CONFIG_BYTES } from "../config/files.
 import type { Repo, RepoRef } from "../model/thread.ts";
 import type { GitHub } from "./client.ts";
 import { BLOB, type BlobAnswer, inlineText } from "./git-data.ts";
+import { queryRepositories } from "./many-repositories.ts";
 import { REPO, type RepoName, type RepoNode, toRepo } from "./repository.ts";
 
 type ConfigNode = { config: BlobAnswer | null } | null;
@@ -46,4 +47,25 @@ export async function readRepoWithConfig(
   if (answer.repository?.databaseId !== id) return undefined;
   const repo = toRepo(answer.repository, installationId);
   return { repo, configFiles: toConfigFiles(repo, answer) };
+}
+
+/** For repositories of one owner, in few requests. Undefined for one that cannot be read. */
+export async function readManyConfigFiles(
+  github: GitHub,
+  repos: readonly RepoRef[],
+): Promise<(ConfigFile[] | undefined)[]> {
+  const [first] = repos;
+  if (!first) return [];
+  const { shared } = await github.query<ConfigAnswer>(
+    `query($owner: String!) { ${SHARED_CONFIG} }`,
+    {
+      owner: first.owner,
+    },
+  );
+  const items = repos.map((repo) => ({ repo }));
+  const nodes = await queryRepositories<{ repo: RepoRef }, ConfigNode>(github, items, () => CONFIG);
+  return repos.map((repo, index) => {
+    const repository = nodes[index];
+    return repository ? toConfigFiles(repo, { shared, repository }) : undefined;
+  });
 }

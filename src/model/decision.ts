@@ -29,6 +29,8 @@ export interface Snapshot {
   self: Login;
   repoLabels: readonly string[];
   isShadow: boolean;
+  /** It is kept true even on an untouched pull request, as after the loss of the store. */
+  hasStatusComment: boolean;
   publicUrl: string;
   lag: Lag;
   /** Not acted on yet, oldest first. */

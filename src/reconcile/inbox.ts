@@ -66,9 +66,16 @@ export async function placeRepo(
   change = (row: RepoRow): RepoRow => row,
 ): Promise<RepoRow> {
   const id = String(repo.id);
-  const first = { ...repo, firstSeenAt: Math.floor(now() / SECOND) * SECOND };
+  const { installationId, owner, name } = repo;
+  const first = {
+    id: repo.id,
+    installationId,
+    owner,
+    name,
+    firstSeenAt: Math.floor(now() / SECOND) * SECOND,
+  };
   await store.write([
-    put(reposOf(repo.installationId), id, repo.id),
+    put(reposOf(installationId), id, repo.id),
     put(repoIds, repoKey(repo), repo.id),
   ]);
   return update(store, repos, id, (row = first) => change(row));

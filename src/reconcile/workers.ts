@@ -1,9 +1,9 @@
 import { RateLimited } from "../github/errors.ts";
 import { SECOND } from "../model/time.ts";
-import { noteFailure } from "../recovery/failures.ts";
+import { keepsFailing, noteFailure } from "../recovery/failures.ts";
 import { FairShare } from "../recovery/fair-share.ts";
 import { park } from "../recovery/pauses.ts";
-import { failingWork } from "../recovery/tables.ts";
+import { type FailingWork, failingWork } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { remove } from "../storage/store.ts";
 import { BRANCH_QUEUE, followBasePush } from "./base-push.ts";
@@ -12,7 +12,8 @@ import { reconcile } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
 import { parseThreadKey, repos } from "./tables.ts";
 
-type Run = (runtime: Runtime, key: string) => Promise<RunOutcome>;
+/** `failing` is given once the key has failed for long enough that people should be told. */
+type Run = (runtime: Runtime, key: string, failing?: FailingWork) => Promise<RunOutcome>;
 
 const THREAD_WORKERS = 400;
 
@@ -40,7 +41,9 @@ export function workQueue(runtime: Runtime, name: string, concurrency: number, r
     if (wait) return { kind: "again", afterMs: wait };
     try {
       if (repo?.pause) await park(scoped, repo.id, work);
-      const outcome: RunOutcome = repo?.pause ? { kind: "done" } : await run(scoped, key);
+      const outcome: RunOutcome = repo?.pause
+        ? { kind: "done" }
+        : await run(scoped, key, failing && keepsFailing(failing, now()) ? failing : undefined);
       if (failing) await store.write([remove(failingWork, `${name}/${key}`)]);
       return outcome;
     } catch (error) {
@@ -60,8 +63,8 @@ export function workQueue(runtime: Runtime, name: string, concurrency: number, r
 }
 
 export function startReconciling(runtime: Runtime): void {
-  workQueue(runtime, THREAD_QUEUE, THREAD_WORKERS, (scoped, key) =>
-    reconcile(scoped, parseThreadKey(key)),
+  workQueue(runtime, THREAD_QUEUE, THREAD_WORKERS, (scoped, key, failing) =>
+    reconcile(scoped, parseThreadKey(key), failing),
   );
   workQueue(runtime, BRANCH_QUEUE, 10, followBasePush);
 }

@@ -7,9 +7,9 @@ import { CATCH_UP_QUEUE, INSTALLATION_QUEUE, installations, milestones } from ".
 const TICK = 5 * SECOND;
 /** While webhooks arrive, few are being lost, so a look can wait for this much silence. */
 const SILENCE = 8 * SECOND;
-const SHORTEST_GAP = 15 * SECOND;
+export const SHORTEST_GAP = 15 * SECOND;
 const LONGEST_GAP = 40 * SECOND;
-const SWEEP_EVERY = 5 * MINUTE;
+export const SWEEP_EVERY = 5 * MINUTE;
 const DISCOVER_EVERY = HOUR;
 
 /** Looks for failed deliveries at once, and sweeps at the first look after that. */

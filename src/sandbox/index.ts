@@ -135,6 +135,7 @@ async function shutDown(server: Server, world: World, directory: string): Promis
   const closed = new Promise((resolve) => server.close(resolve));
   server.closeAllConnections();
   await closed;
-  for (const { git } of world.repos.values()) await git.exclusive(() => git.close());
+  for (const { git } of [...world.repos.values(), ...world.formerNames.values()])
+    await git.exclusive(() => git.close());
   await rm(directory, { recursive: true, force: true, maxRetries: 3 });
 }

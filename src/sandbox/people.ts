@@ -51,6 +51,15 @@ export class People {
     return new RepoHandle(this.#http.url, fullName, login);
   }
 
+  /** Renames it or, with another owner, transfers it. */
+  async moveRepo(fullName: string, to: string): Promise<void> {
+    await this.#http.send(`POST /_sandbox/repos/${fullName}/move`, { full_name: to });
+  }
+
+  async deleteRepo(fullName: string): Promise<void> {
+    await this.#http.send(`DELETE /_sandbox/repos/${fullName}`);
+  }
+
   async configureOrg(org: string, settings: z.input<typeof orgSettings>): Promise<void> {
     await this.#http.send(`PATCH /_sandbox/orgs/${org}`, settings);
   }

@@ -4,6 +4,8 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { existsSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { serve } from "@hono/node-server";
 import { Hono } from "hono";
 import { bearerAuth } from "hono/bearer-auth";
@@ -13,7 +15,7 @@ import type { KeyQueue } from "../storage/queue.ts";
 import type { DumpedRow, Store } from "../storage/store.ts";
 import type { Options } from "./settings.ts";
 
-export type StorageAccess = Pick<Storage, "store" | "queue" | "close">;
+export type StorageAccess = Pick<Storage, "store" | "queue" | "queued" | "close">;
 
 interface Address {
   url: string;
@@ -38,11 +40,8 @@ export async function lendStorage(storage: Storage, dataDir: string): Promise<()
   const token = randomUUID();
   const routes = new Hono().use(bearerAuth({ token })).post("/", async (context) => {
     const { queue, method, args } = await context.req.json<Call>();
-    if (method === "dump") {
-      const rows: DumpedRow[] = [];
-      for await (const row of storage.store.dump()) rows.push(row);
-      return context.json({ result: rows });
-    }
+    if (method === "dump") return context.body(ReadableStream.from(dumpLines(storage.store)));
+    if (method === "queued") return context.json({ result: await storage.queued() });
     const target = queue ? storage.queue(queue) : storage.store;
     return context.json({ result: await Reflect.get(target, method).apply(target, args) });
   });
@@ -59,6 +58,12 @@ export async function lendStorage(storage: Storage, dataDir: string): Promise<()
   };
 }
 
+/** The empty line at the end shows that no row is missing. */
+async function* dumpLines(store: Store): AsyncIterable<Buffer> {
+  for await (const row of store.dump()) yield Buffer.from(`${JSON.stringify(row)}\n`);
+  yield Buffer.from("\n");
+}
+
 /** The App's storage, whether or not the App is running. Undefined if it has none here yet. */
 export async function reachStorage(
   settings: Options,
@@ -72,9 +77,18 @@ export async function reachStorage(
   );
 }
 
+async function* dumpedRows(answer: Promise<Response>): AsyncIterable<DumpedRow> {
+  const input = Readable.from((await answer).body ?? []);
+  for await (const line of createInterface({ input })) {
+    if (line === "") return;
+    yield JSON.parse(line);
+  }
+  throw new Error("The running App stopped before it had given all of its data");
+}
+
 async function borrowStorage(dataDir: string): Promise<StorageAccess> {
   const { url, token }: Address = JSON.parse(await readFile(addressFile(dataDir), "utf8"));
-  const call = async <Result>(method: string, args: unknown[], queue?: string): Promise<Result> => {
+  const send = async (method: string, args: unknown[], queue?: string): Promise<Response> => {
     const body = JSON.stringify({ queue, method, args: args.filter((arg) => arg !== undefined) });
     const response = await fetch(url, {
       method: "POST",
@@ -82,8 +96,10 @@ async function borrowStorage(dataDir: string): Promise<StorageAccess> {
       headers: { authorization: `Bearer ${token}` },
     });
     if (!response.ok) throw new Error(`The running App's store answered ${response.status}`);
-    return ((await response.json()) as { result: Result }).result;
+    return response;
   };
+  const call = async <Result>(...request: Parameters<typeof send>): Promise<Result> =>
+    ((await (await send(...request)).json()) as { result: Result }).result;
   const store: Store = {
     get: (...args) => call("get", args),
     getMany: async (...args) =>
@@ -91,9 +107,7 @@ async function borrowStorage(dataDir: string): Promise<StorageAccess> {
     list: (...args) => call("list", args),
     count: (...args) => call("count", args),
     write: (...args) => call("write", args),
-    async *dump() {
-      yield* await call<DumpedRow[]>("dump", []);
-    },
+    dump: () => dumpedRows(send("dump", [])),
   };
   const queue = (name: string): KeyQueue => ({
     wake: (...args) => call("wake", args, name),
@@ -104,5 +118,5 @@ async function borrowStorage(dataDir: string): Promise<StorageAccess> {
     },
   });
   await store.count("repos");
-  return { store, queue, close: async () => {} };
+  return { store, queue, queued: () => call("queued", []), close: async () => {} };
 }

@@ -15,6 +15,7 @@ export interface BullConnections {
   producer: object;
   /** Waits out an outage. */
   worker: object;
+  queueNames(): Promise<string[]>;
   /** Calls back when the server is back, perhaps without its data. */
   onReconnect?(listener: () => void): void;
 }

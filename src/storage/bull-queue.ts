@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { BullConnections } from "./adapter.ts";
 import { withDeadline } from "./deadline.ts";
 import { outageLog } from "./outage-log.ts";
-import type { KeyQueue, QueueDepth, RunOutcome, WakeOptions } from "./queue.ts";
+import type { KeyQueue, QueueDepth, QueuedKey, RunOutcome, WakeOptions } from "./queue.ts";
 
 /**
  * Only a `run` job runs a key, and it is never delayed or ranked low, because it absorbs the key's
@@ -19,7 +19,7 @@ interface Wake {
   failures?: number;
 }
 
-const PREFIX = "bowsprit:queue";
+export const PREFIX = "bowsprit:queue";
 const UNLIMITED = 2 ** 31 - 1;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 60_000;
@@ -92,6 +92,20 @@ export class BullKeyQueue implements KeyQueue {
     const job = { name: "timer" as const, data: { key }, opts: JOB_OPTIONS };
     const id = encodeURIComponent(key) as JobName;
     await withDeadline(this.#queue.upsertJobScheduler(id, { every: intervalMs }, job));
+  }
+
+  async mendSchedules(): Promise<void> {
+    for (const [key, intervalMs] of this.#schedules) {
+      const isStored = await withDeadline(
+        this.#queue.getJobScheduler(encodeURIComponent(key) as JobName),
+      );
+      if (!isStored) await this.every(key, intervalMs);
+    }
+  }
+
+  async queued(): Promise<QueuedKey[]> {
+    const jobs = await this.#queue.getJobs(["waiting", "prioritized", "active", "delayed"]);
+    return jobs.filter(Boolean).map(({ data }) => ({ queue: this.#queue.name, key: data.key }));
   }
 
   work(run: Run, concurrency: number): void {

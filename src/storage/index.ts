@@ -2,12 +2,12 @@ import type { Logger } from "pino";
 import type { Adapter } from "./adapter.ts";
 import { BullKeyQueue } from "./bull-queue.ts";
 import { withDeadline } from "./deadline.ts";
+import { about, migrate, stampIfEmpty } from "./format.ts";
 import { JsonStore } from "./json-store.ts";
-import type { KeyQueue } from "./queue.ts";
-import { put, requireRow, type Store, table } from "./store.ts";
+import type { KeyQueue, QueuedKey } from "./queue.ts";
+import type { Store } from "./store.ts";
 
-const FORMAT_VERSION = 1;
-const EXPIRY_INTERVAL_MS = 30_000;
+const UPKEEP_INTERVAL_MS = 10_000;
 
 export interface StorageOptions {
   /** Without it, data is kept in `dataDir`. */
@@ -19,6 +19,8 @@ export interface StorageOptions {
 export interface Storage {
   store: Store;
   queue(name: string): KeyQueue;
+  /** Every key that waits, runs or is delayed, in any queue. */
+  queued(): Promise<QueuedKey[]>;
   /** Whether the storage answers now. */
   ready(): Promise<boolean>;
   /** Resolves if the embedded store stops for good, which only a new process can mend. */
@@ -29,15 +31,13 @@ export interface Storage {
   close(): Promise<void>;
 }
 
-const about = table<number>("storage");
-
 export async function openStorage({ redisUrl, dataDir, log }: StorageOptions): Promise<Storage> {
   const adapter = redisUrl
     ? await (await import("./redis/adapter.ts")).openRedis(redisUrl, log)
     : await (await import("./embedded/adapter.ts")).openEmbedded(dataDir, log);
   const storage = assemble(adapter, log);
   try {
-    await checkFormat(storage.store);
+    await migrate(storage.store);
   } catch (error) {
     await storage.close();
     throw error;
@@ -45,35 +45,32 @@ export async function openStorage({ redisUrl, dataDir, log }: StorageOptions): P
   return storage;
 }
 
-async function checkFormat(store: Store): Promise<void> {
-  await store.write([requireRow(about, "format", undefined), put(about, "format", FORMAT_VERSION)]);
-  const found = await store.get(about, "format");
-  if (found !== FORMAT_VERSION) {
-    throw new Error(
-      `The stored data has format ${found}, written by a newer Bowsprit. This one reads format ` +
-        `${FORMAT_VERSION}: upgrade Bowsprit, or restore a backup made before the upgrade.`,
-    );
-  }
-}
-
 function assemble(adapter: Adapter, log: Logger): Storage {
   const store = new JsonStore(adapter.rows);
   const queues = new Map<string, BullKeyQueue>();
   const wakeCount = (): number => [...queues.values()].reduce((sum, one) => sum + one.wakeCount, 0);
-  const expiry = setInterval(() => {
-    withDeadline(adapter.rows.removeExpired(Date.now())).catch((error: Error) =>
-      log.warn(`Could not remove expired rows: ${error.message}`),
-    );
-  }, EXPIRY_INTERVAL_MS).unref();
+  const upkeep = setInterval(() => {
+    Promise.all([
+      withDeadline(adapter.rows.removeExpired(Date.now())),
+      // A Redis that is flushed keeps its connections, so nothing else would tell.
+      stampIfEmpty(store),
+      ...[...queues.values()].map((one) => one.mendSchedules()),
+    ]).catch((error: Error) => closing ?? log.warn(`Could not tidy the storage: ${error.message}`));
+  }, UPKEEP_INTERVAL_MS).unref();
+  const queue = (name: string): BullKeyQueue => {
+    const opened = queues.get(name) ?? new BullKeyQueue(name, adapter.bull, log);
+    queues.set(name, opened);
+    return opened;
+  };
   let closing: Promise<void> | undefined;
 
   return {
     store,
     lost: adapter.lost,
-    queue(name) {
-      const queue = queues.get(name) ?? new BullKeyQueue(name, adapter.bull, log);
-      queues.set(name, queue);
-      return queue;
+    queue,
+    async queued() {
+      const names = await adapter.bull.queueNames();
+      return (await Promise.all(names.map((name) => queue(name).queued()))).flat();
     },
     ready: () =>
       store.get(about, "format").then(
@@ -83,14 +80,14 @@ function assemble(adapter: Adapter, log: Logger): Storage {
     async idle() {
       // One queue's run may wake a queue that was counted a moment earlier.
       const before = wakeCount();
-      const idle = await Promise.all([...queues.values()].map((queue) => queue.idle()));
+      const idle = await Promise.all([...queues.values()].map((one) => one.idle()));
       return idle.every(Boolean) && wakeCount() === before;
     },
     close: () =>
       (closing ??= (async () => {
-        clearInterval(expiry);
-        await Promise.all([...queues.values()].map((queue) => queue.drain()));
-        await Promise.all([...queues.values()].map((queue) => queue.close()));
+        clearInterval(upkeep);
+        await Promise.all([...queues.values()].map((one) => one.drain()));
+        await Promise.all([...queues.values()].map((one) => one.close()));
         await adapter.close();
       })()),
   };

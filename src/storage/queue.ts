@@ -7,6 +7,11 @@ export interface WakeOptions {
   background?: boolean;
 }
 
+export interface QueuedKey {
+  queue: string;
+  key: string;
+}
+
 export interface QueueDepth {
   waiting: number;
   active: number;

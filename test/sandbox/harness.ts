@@ -137,7 +137,9 @@ export class Harness {
 
   async take(owner) {
     await this.sandbox.settled();
-    const taken = this.webhooks.filter(({ payload }) => payload.organization.login === owner);
+    const taken = this.webhooks.filter(
+      ({ payload }) => (payload.organization ?? payload.installation.account).login === owner,
+    );
     this.webhooks = this.webhooks.filter((webhook) => !taken.includes(webhook));
     return taken;
   }

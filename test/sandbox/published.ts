@@ -62,7 +62,7 @@ function description(name) {
 /** Where the descriptions contradict themselves or GitHub's known answers. */
 const ERRATA = [
   // An account is described as a user and an enterprise at once.
-  /installations? 200: .*account must have required property '(name|slug|created_at|updated_at)'/,
+  /installation(s|_id\})? 200: .*account must have required property '(name|slug|created_at|updated_at)'/,
   // Everywhere else a label's description may be null.
   /pulls 200: .*labels\/\d+\/description must be string/,
   // A bot's address has brackets in it.

@@ -146,6 +146,7 @@ async function tourAccounts({ app, repo, owner, token, fullName }) {
   for (const path of [
     "/app",
     "/app/installations",
+    `/app/installations/${id}`,
     `/orgs/${owner}/installation`,
     "/app/hook/deliveries",
   ])
@@ -173,6 +174,11 @@ async function tourAccounts({ app, repo, owner, token, fullName }) {
   await harness.people.configureOrg(owner, { teams: { core: ["carol"] } });
   await harness.people.configureOrg(owner, { members: { carol: false } });
   for (const archived of [true, false]) await repo.configure({ archived });
+  await harness.people.moveRepo(fullName, `${owner}/gadgets`);
+  await harness.people.moveRepo("eve/widgets", fullName);
+  await harness.people.deleteRepo(fullName);
+  for (const suspended of [true, false]) await harness.people.configureOrg(owner, { suspended });
+  for (const installed of [false, true]) await harness.people.configureOrg(owner, { installed });
 }
 
 test("every REST answer and every webhook fits GitHub's published description", async () => {
@@ -219,7 +225,7 @@ test("every REST answer and every webhook fits GitHub's published description", 
     "/orgs/{org}/public_members/{username}",
   ]);
   expect([...new Set(webhooks.map(({ event }) => event))].sort().join(" ")).toBe(
-    "check_run check_suite issue_comment issues label member membership organization pull_request pull_request_review pull_request_review_comment push repository status workflow_run",
+    "check_run check_suite installation issue_comment issues label member membership organization pull_request pull_request_review pull_request_review_comment push repository status workflow_run",
   );
 });
 

@@ -51,7 +51,10 @@ function runRules(draft: Draft): void {
   }
   for (const check of decision.checks) check.detailsUrl ??= detailsUrl;
   if (sections.length > 0) sections.push(...footers);
-  const isLive = thread.kind === "pull" && thread.state === "open" && !thread.isUntouched;
+  const isLive =
+    thread.kind === "pull" &&
+    thread.state === "open" &&
+    (!thread.isUntouched || draft.snapshot.hasStatusComment);
   if (isLive && draft.snapshot.lag !== "branch") {
     decision.comments.unshift({ name: "status", body: sections.join("\n\n") || undefined });
   }

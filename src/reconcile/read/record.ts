@@ -102,3 +102,8 @@ export function presentLabels(record: ThreadRecord, read: Read): string[] {
   }
   return labels;
 }
+
+export function hasStatusComment({ conversation }: Read, { written }: ThreadRecord): boolean {
+  const remembered = Object.values(written.comments).map(({ value }) => value);
+  return [...conversation.ownComments, ...remembered].some((own) => own?.marker === "status");
+}

@@ -11,7 +11,7 @@ import type { Read } from "./answer.ts";
 import { type Intake, showsActivity, takeIn } from "./intake.ts";
 import { type Lookup, lookUpStandings } from "./people.ts";
 import { completePull } from "./pull.ts";
-import { advanceRecord, disputedStatuses, presentLabels } from "./record.ts";
+import { advanceRecord, disputedStatuses, hasStatusComment, presentLabels } from "./record.ts";
 import { isInShadow, storedConfig, updateRepo } from "./repo.ts";
 import { factsOf, type Stored } from "./stored.ts";
 
@@ -60,6 +60,7 @@ export async function assemble(
     self: await runtime.app.login(),
     repoLabels: read.repoLabels.map(({ name }) => name),
     isShadow,
+    hasStatusComment: hasStatusComment(read, record),
     publicUrl: runtime.settings.publicUrl,
     lag: intake.lag,
     events,

@@ -36,7 +36,7 @@ export function emit(
   const [repo, owner] = source.type === "Repository" ? [source, source.owner] : [undefined, source];
   const { installation } = owner;
   repo?.mergeQueue?.review();
-  if (!installation?.events.includes(event)) return;
+  if (!installation?.events.includes(event) || installation.suspendedAt) return;
   if (!grants(installation.permissions, `${UNLOCKED_BY[event]}:read`)) return;
   owner.world.deliveries.send({
     event,

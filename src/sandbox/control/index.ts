@@ -1,5 +1,6 @@
 import type { Context, Hono } from "hono";
 import { z } from "zod";
+import { deleteRepo, moveRepo } from "../behaviour/lifecycle.ts";
 import { describePush, pushRef } from "../behaviour/pushes.ts";
 import { concludeJob, concludeRun, latestJobs } from "../behaviour/runs.ts";
 import { Faults, faultsSchema } from "../gateway/faults.ts";
@@ -14,7 +15,14 @@ import { BRANCHES, requireCommit } from "../state/queries.ts";
 import type { CheckRun, Repo, WorkflowRun } from "../state/types.ts";
 import { nodeId } from "../state/world.ts";
 import { chronicleOf } from "./chronicle.ts";
-import { jobConclusion, newRepo, orgSettings, repoSettings, runConclusion } from "./schemas.ts";
+import {
+  jobConclusion,
+  newRepo,
+  orgSettings,
+  repoName,
+  repoSettings,
+  runConclusion,
+} from "./schemas.ts";
 import { configureOrg, configureRepo, createRepo } from "./setup.ts";
 
 type Control = (context: Context, services: Services) => unknown;
@@ -75,6 +83,9 @@ const controls: Record<string, Control> = {
     json(fullRepoJson(createRepo(world, await body(context, newRepo))), 201),
   "PATCH /repos/:owner/:repo": async (context, services) =>
     configureRepo(repoOf(context, services), await body(context, repoSettings)),
+  "POST /repos/:owner/:repo/move": async (context, services) =>
+    moveRepo(repoOf(context, services), (await body(context, repoName)).full_name),
+  "DELETE /repos/:owner/:repo": (context, services) => deleteRepo(repoOf(context, services)),
   "POST /repos/:owner/:repo/rebase": rebaseBranch,
   "GET /repos/:owner/:repo/chronicle": (context, services) =>
     chronicleOf(repoOf(context, services)),

@@ -34,6 +34,8 @@ export const orgSettings = z.strictObject({
   teams: z.record(z.string(), logins).default({}),
   permissions: z.record(z.string(), z.enum(["read", "write"])).optional(),
   events: z.array(z.string()).optional(),
+  installed: z.boolean().optional(),
+  suspended: z.boolean().optional(),
 });
 
 export const repoSettings = z.strictObject({
@@ -44,8 +46,12 @@ export const repoSettings = z.strictObject({
   private: z.boolean().optional(),
 });
 
-export const newRepo = repoSettings.extend({
+export const repoName = z.strictObject({
   full_name: z.string().regex(/^\w[\w-]*\/[\w.-]+$/, "expected OWNER/NAME"),
+});
+
+export const newRepo = repoSettings.extend({
+  ...repoName.shape,
   members: logins.default([]),
   private: z.boolean().default(false),
   default_branch: z.string().default("main"),

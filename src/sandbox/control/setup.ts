@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { emit } from "../behaviour/events.ts";
+import { setInstalled, setSuspended } from "../behaviour/lifecycle.ts";
 import { teamJson, userJson } from "../json/accounts.ts";
 import { change } from "../state/history.ts";
 import type { Account, Repo, Team } from "../state/types.ts";
@@ -40,7 +41,7 @@ function setTeamMembership(team: Team, user: Account, isMember: boolean): void {
 
 export function configureOrg(
   org: Account,
-  { members, teams, permissions, events }: z.infer<typeof orgSettings>,
+  { members, teams, permissions, events, installed, suspended }: z.infer<typeof orgSettings>,
 ): void {
   const { world, installation } = org;
   for (const [login, isMember] of Object.entries(members))
@@ -57,6 +58,8 @@ export function configureOrg(
   }
   if (installation && permissions) installation.permissions = permissions;
   if (installation && events) installation.events = events;
+  if (installed !== undefined) setInstalled(org, installed);
+  if (suspended !== undefined) setSuspended(org, suspended);
 }
 
 export function configureRepo(

@@ -1,5 +1,6 @@
 import { type KeyObject, randomBytes, verify } from "node:crypto";
 import { z } from "zod";
+import { suspension } from "../state/access.ts";
 import { ApiError } from "../state/errors.ts";
 import type { Account, Caller } from "../state/types.ts";
 import type { World } from "../state/world.ts";
@@ -71,7 +72,11 @@ export class Tokens {
       };
     }
     const grant = this.#issued.get(token);
-    const valid = grant && grant.expiresAt > Date.now();
+    const installation = grant?.caller.kind === "installation" && grant.caller.installation;
+    const isRevoked = installation && installation.owner.installation !== installation;
+    const valid = grant && grant.expiresAt > Date.now() && !isRevoked;
+    if (valid && installation && installation.suspendedAt)
+      return { caller: grant.caller, refusal: suspension() };
     return {
       caller: grant?.caller ?? anonymous,
       refusal: valid ? undefined : new ApiError(401, "Bad credentials"),

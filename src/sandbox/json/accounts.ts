@@ -101,6 +101,7 @@ export function installationJson({
   permissions,
   events,
   createdAt,
+  suspendedAt,
 }: Installation): Json {
   const { world } = owner;
   return {
@@ -119,7 +120,7 @@ export function installationJson({
     html_url: `${world.url}/settings/installations/${id}`,
     created_at: createdAt,
     updated_at: createdAt,
-    suspended_by: null,
-    suspended_at: null,
+    suspended_by: suspendedAt ? userJson(owner) : null,
+    suspended_at: suspendedAt ?? null,
   };
 }

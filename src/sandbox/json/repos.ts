@@ -91,7 +91,7 @@ function fixedPart(repo: Repo): Json {
 }
 
 export function repoJson(repo: Repo): Json {
-  if (!fixedParts.has(repo)) fixedParts.set(repo, fixedPart(repo));
+  if (fixedParts.get(repo)?.full_name !== repo.fullName) fixedParts.set(repo, fixedPart(repo));
   return {
     ...fixedParts.get(repo),
     private: repo.isPrivate,

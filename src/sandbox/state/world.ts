@@ -69,6 +69,7 @@ export class World {
   readonly installations: Installation[] = [];
   /** By lower-case full name. */
   readonly repos = new Map<string, Repo>();
+  readonly formerNames = new Map<string, Repo>();
   readonly #accounts = new Map<string, Account>();
   readonly #apps = new Map<string, App>();
   readonly #directory: string;
@@ -151,7 +152,19 @@ export class World {
   }
 
   findRepo(fullName: string): Repo | undefined {
-    return this.repos.get(fullName.toLowerCase());
+    const repo =
+      this.repos.get(fullName.toLowerCase()) ?? this.formerNames.get(fullName.toLowerCase());
+    return repo?.deleted ? undefined : repo;
+  }
+
+  addressOf(owner: Account, name: string): Pick<Repo, "name" | "fullName" | "apiUrl" | "htmlUrl"> {
+    const fullName = `${owner.login}/${name}`;
+    return {
+      name,
+      fullName,
+      apiUrl: `${this.apiUrl}/repos/${fullName}`,
+      htmlUrl: `${this.url}/${fullName}`,
+    };
   }
 
   createRepo(
@@ -160,16 +173,13 @@ export class World {
     settings: Pick<Repo, "isPrivate" | "defaultBranch" | "parent">,
   ): Repo {
     const fullName = `${owner.login}/${name}`;
-    if (this.findRepo(fullName))
+    if (this.repos.has(fullName.toLowerCase()))
       throw invalid("Repository", "name", "name already exists on this account");
     const repo = this.add<Repo>("Repository", (id) => ({
       ...settings,
       world: this,
       owner,
-      name,
-      fullName,
-      apiUrl: `${this.apiUrl}/repos/${fullName}`,
-      htmlUrl: `${this.url}/${fullName}`,
+      ...this.addressOf(owner, name),
       archived: false,
       git: settings.parent?.git ?? new GitStore(join(this.#directory, String(id))),
       refs: new Map(),

@@ -17,6 +17,8 @@ const RELEASE_JOBS = `
 UPDATE bullmq.job SET state = 'waiting', lock_token = NULL, locked_until_ms = NULL
 WHERE state = 'active'`;
 
+const QUEUE_NAMES = "SELECT DISTINCT queue FROM bullmq.job";
+
 export async function openEmbedded(dataDir: string, log: Logger): Promise<Adapter> {
   const folder = await claimFolder(dataDir);
   const database = new Database(folder.claim, log);
@@ -42,7 +44,15 @@ export async function openEmbedded(dataDir: string, log: Logger): Promise<Adapte
 
   return {
     rows: embeddedRows(worker, producer),
-    bull: { backend: createPostgresBackend as BullConnections["backend"], producer, worker },
+    bull: {
+      backend: createPostgresBackend as BullConnections["backend"],
+      producer,
+      worker,
+      async queueNames() {
+        const { rows } = await worker.query<{ queue: string }>(QUEUE_NAMES, []);
+        return rows.map(({ queue }) => queue);
+      },
+    },
     lost: database.lost,
     close() {
       clearInterval(upkeep);

@@ -2,6 +2,7 @@ import { createRedisBackend } from "bullmq";
 import { Redis } from "ioredis";
 import type { Logger } from "pino";
 import type { Adapter, BullConnections } from "../adapter.ts";
+import { PREFIX } from "../bull-queue.ts";
 import { DEADLINE_MS, withDeadline } from "../deadline.ts";
 import { outageLog, reasonOf } from "../outage-log.ts";
 import { redisRows } from "./rows.ts";
@@ -45,12 +46,18 @@ export async function openRedis(redisUrl: string, log: Logger): Promise<Adapter>
       backend: createRedisBackend as BullConnections["backend"],
       producer,
       worker,
+      queueNames: () => queueNames(producer),
       onReconnect: (listener) => producer.on("ready", listener),
     },
     async close() {
       for (const client of [producer, worker]) client.disconnect();
     },
   };
+}
+
+async function queueNames(client: Redis): Promise<string[]> {
+  const counters = await client.scanStream({ match: `${PREFIX}:*:id`, count: 1000 }).toArray();
+  return [...new Set(counters.flat().map((key: string) => key.split(":")[2] ?? ""))];
 }
 
 /** An unescaped `/`, `?` or `#` would turn the start of a password into the host that we print. */

@@ -1,4 +1,5 @@
 import { listInstalledRepos } from "../../../github/activity.ts";
+import { readManyConfigFiles } from "../../../github/config-files.ts";
 import { isRefusal, RateLimited } from "../../../github/errors.ts";
 import { hasLabel } from "../../../model/thread.ts";
 import { HOUR, MAX_READ_LAG } from "../../../model/time.ts";
@@ -8,6 +9,7 @@ import { registerRepo } from "../../../reconcile/inbox.ts";
 import type { Runtime } from "../../../reconcile/runtime.ts";
 import { type RepoRow, repos } from "../../../reconcile/tables.ts";
 import { workQueue } from "../../../reconcile/workers.ts";
+import { reposIn } from "../../../recovery/pauses.ts";
 import type { RunOutcome } from "../../../storage/queue.ts";
 import { clear, put, remove, sortable, type Table, table } from "../../../storage/store.ts";
 import { rulesFor } from "../settings.ts";
@@ -22,7 +24,7 @@ import {
   staleSettings,
 } from "./survey.ts";
 
-/** Its keys are `all`, `sweep/REPO`, `backlog/REPO` and `unmark/REPO/NUMBER`. */
+/** Its keys are `all`, `installation/ID`, `sweep/REPO`, `backlog/REPO` and `unmark/REPO/NUMBER`. */
 export const STALE_QUEUE = "stale";
 const SWEEP_EVERY = 6 * HOUR;
 const CONCURRENCY = 4;
@@ -63,10 +65,11 @@ export const staleWithIo: FeatureWithIo<Stale> = {
 };
 
 async function run(runtime: Runtime, key: string): Promise<RunOutcome> {
-  const [task, repoId = "", number] = key.split("/");
+  const [task, id = "", number] = key.split("/");
   if (task === "all") return sweepAll(runtime);
-  const repo = await runtime.store.get(repos, repoId);
-  if (!repo) return DONE;
+  if (task === "installation") return sweepWhereOn(runtime, Number(id));
+  const repo = await runtime.store.get(repos, id);
+  if (!repo || repo.pause) return DONE;
   try {
     if (task === "sweep") return await sweep(runtime, repo);
     if (task === "backlog") return await workOffOne(runtime, repo);
@@ -83,7 +86,24 @@ function wakeLater(runtime: Runtime, key: string): Promise<void> {
 }
 
 async function sweepAll(runtime: Runtime): Promise<RunOutcome> {
-  for (const { id } of await runtime.store.list(repos)) await wakeLater(runtime, `sweep/${id}`);
+  const rows = await runtime.store.list(repos);
+  for (const id of new Set(rows.map(({ value }) => value.installationId)))
+    await wakeLater(runtime, `installation/${id}`);
+  return DONE;
+}
+
+/** Most repositories have it off, which one request shows for fifty of them. */
+async function sweepWhereOn(runtime: Runtime, installationId: number): Promise<RunOutcome> {
+  const { app, configReader } = runtime;
+  const served = (await reposIn(runtime, installationId)).filter(({ pause }) => !pause);
+  const configs = await readManyConfigFiles(app.installation(installationId), served).catch(
+    (error: unknown) => (isRefusal(error) ? [] : Promise.reject(error)),
+  );
+  for (const [index, { id }] of served.entries()) {
+    const files = configs[index];
+    if (files && staleSettings(configReader.effective(files)).enabled)
+      await wakeLater(runtime, `sweep/${id}`);
+  }
   return DONE;
 }
 

@@ -1,0 +1,235 @@
+import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, jest, test } from "@jest/globals";
+import { GitHubError } from "../../src/github/errors.ts";
+import { readStored } from "../../src/reconcile/read/stored.ts";
+import { openPulls, repos } from "../../src/reconcile/tables.ts";
+import { backUp, checkBackup, restore } from "../../src/recovery/backup.ts";
+import { erase } from "../../src/recovery/erase.ts";
+import { FairShare } from "../../src/recovery/fair-share.ts";
+import { discover } from "../../src/recovery/installations.ts";
+import { failingWork } from "../../src/recovery/tables.ts";
+import { migrate } from "../../src/storage/format.ts";
+import { put, remove } from "../../src/storage/store.ts";
+import { EXAMPLE_WORKFLOW } from "../jobs/rig.ts";
+import { MEMBERS, PROJECT, Thread, useBot } from "../support/bot.ts";
+import { openTestStorage } from "../support/storage.ts";
+
+const bot = useBot();
+
+const HOUR = 3_600_000;
+const HOLD = "do-not-merge/hold";
+const WITH_JOB = {
+  files: { ...PROJECT, ".github/workflows/job.yml": EXAMPLE_WORKFLOW },
+  config: "jobs: [{ name: unit, workflow: job.yml }]",
+};
+
+const ownerOf = (repo) => repo.fullName.split("/")[0];
+const idOf = async (repo) => (await repo.rest("GET ")).id;
+const rowOf = (id) => bot.storage.store.get(repos, String(id));
+
+async function rowsOf(store) {
+  const rows = [];
+  for await (const row of store.dump()) rows.push(row);
+  return rows;
+}
+
+async function configure(repo, settings) {
+  await bot.people.configureOrg(ownerOf(repo), settings);
+  await bot.settle();
+}
+
+test("after the loss of the store, holds stand, nothing starts, and approvals are asked for again", async () => {
+  const repo = await bot.repo(WITH_JOB);
+  const pr = await bot.open(repo);
+  await pr.say("root", "/hold\n/approve\n/lgtm\n/aprove");
+  const reviewed = await bot.open(repo, { files: { "api/other.go": "" } });
+  await reviewed.act("ann", (ann) => ann.review("APPROVE"));
+  const started = (await repo.runs({ event: "workflow_dispatch" })).length;
+  const { store } = bot.storage;
+  await store.write((await rowsOf(store)).map(({ table, id }) => remove(table, id)));
+  bot.advance(HOUR);
+  await discover(bot.runtime);
+  await bot.settle();
+
+  expect(await pr.labels()).toEqual([HOLD]);
+  expect(await pr.comments("status")).toEqual([expect.stringContaining("NOT APPROVED")]);
+  expect(await pr.replies()).toEqual([
+    expect.stringContaining("Did you mean"),
+    expect.stringMatching(/data was lost.*`\/approve` and `\/lgtm` again/),
+  ]);
+  expect(await reviewed.labels()).toContain("approved");
+  expect(await reviewed.replies()).toEqual([]);
+  expect(await repo.runs({ event: "workflow_dispatch" })).toHaveLength(started);
+  expect(await pr.say("root", "/approve")).toBe("👍");
+});
+
+describe("a repository", () => {
+  test("keeps its approvals through a rename and a transfer, whatever webhook comes late", async () => {
+    const [repo, other] = [await bot.repo(), await bot.repo()];
+    const [id, pr] = [await idOf(repo), await bot.open(repo)];
+    await pr.say("ann", "/approve");
+    const { installationId } = await rowOf(await idOf(other));
+    for (const name of [`${ownerOf(repo)}/renamed`, `${ownerOf(other)}/moved`]) {
+      await bot.people.moveRepo(repo.fullName, name);
+      await bot.settle();
+    }
+    await redeliverOpening(id);
+    await bot.people.createRepo(repo.fullName, { members: MEMBERS });
+    await bot.settle();
+
+    expect(await rowOf(id)).toMatchObject({ owner: ownerOf(other), name: "moved", installationId });
+    const moved = new Thread(bot, repo.named(`${ownerOf(other)}/moved`).pull(pr.number));
+    expect(await moved.say("ann", "/hold")).toBe("👍");
+    expect(await moved.labels()).toEqual(["approved", HOLD]);
+  });
+
+  async function redeliverOpening(id) {
+    const { asApp } = bot.runtime.app;
+    const deliveries = await asApp.rest("GET /app/hook/deliveries", { per_page: 100 });
+    const opening = deliveries.find((one) => one.repository_id === id && one.action === "opened");
+    await asApp.rest(`POST /app/hook/deliveries/${opening.id}/attempts`);
+  }
+
+  test("costs nothing while its installation is suspended, and then catches up", async () => {
+    const repo = await bot.repo();
+    const pr = await bot.open(repo);
+    await configure(repo, { suspended: true });
+    await pr.say("ann", "/hold");
+    const second = await bot.open(repo, { files: { "api/other.go": "" } });
+    expect(await bot.requestsDuring(() => pr.poke(), repo)).toEqual([]);
+    await configure(repo, { suspended: false });
+    await bot.eventually(async () => expect(await pr.labels()).toEqual([HOLD]));
+    await bot.eventually(async () => expect(await second.gate()).toContain("No lgtm"));
+  });
+
+  test("is paused by a refusal when the webhook of its suspension was lost", async () => {
+    bot.expectsTrouble = true;
+    const repo = await bot.repo();
+    const [id, pr] = [await idOf(repo), await bot.open(repo)];
+    await bot.people.setFaults({ dropWebhooks: true });
+    await configure(repo, { suspended: true });
+    await pr.poke();
+    await bot.eventually(async () => {
+      expect((await rowOf(id)).pause.reason).toBe("suspended");
+      expect(await bot.storage.store.count(failingWork)).toBe(0);
+    });
+  });
+
+  test.each([
+    ["is deleted", (repo) => bot.people.deleteRepo(repo.fullName)],
+    ["loses the App", (repo) => configure(repo, { installed: false })],
+  ])("that %s leaves no row after a day, and takes no other's", async (_, lose) => {
+    const [repo, other] = [await bot.repo(WITH_JOB), await bot.repo()];
+    const [id, pr, kept] = [await idOf(repo), await bot.open(repo), await bot.open(other)];
+    for (const thread of [pr, kept]) await thread.approveAndLgtm();
+    bot.advance(HOUR);
+    await lose(repo);
+    await bot.settle();
+    const traces = async () =>
+      (await rowsOf(bot.storage.store))
+        .filter((row) => new RegExp(`${id}|${repo.fullName}`).test(JSON.stringify(row)))
+        .map(({ table }) => table);
+    await erase(bot.runtime);
+    expect(await traces()).toContain("records");
+    bot.advance(24 * HOUR);
+    await erase(bot.runtime);
+    expect(await traces()).toEqual([]);
+    await kept.poke();
+    expect(await kept.gate()).toBe("open");
+  });
+});
+
+test.each([
+  ["read", /issueOrPullRequest/, new GitHubError("It @broke", 502), "answers 502: `It @broke`."],
+  ["decided", /compare/, new Error("redis://secret"), "It met an error, which is in its log."],
+])("a PR that cannot be %s says so until it can", async (_, request, error, cause) => {
+  bot.expectsTrouble = true;
+  const repo = await bot.repo();
+  const [id, pr] = [await idOf(repo), await bot.open(repo)];
+  await pr.approveAndLgtm();
+  const github = bot.runtime.app.installation((await rowOf(id)).installationId);
+  const spies = ["query", "restAnswer"].map((method) => {
+    const real = github[method].bind(github);
+    return jest
+      .spyOn(github, method)
+      .mockImplementation((text, ...rest) =>
+        request.test(text) ? Promise.reject(error) : real(text, ...rest),
+      );
+  });
+  await (request.test("compare") ? pr.push({ "api/new.go": "again" }) : pr.poke());
+  await pr.say("ann", "/hold");
+  bot.advance(10_000);
+  for (let count = 0; count < 9; count++) await pr.poke();
+  expect(await pr.gate()).toContain(cause);
+  expect(bot.trouble.join()).toContain("Work keeps failing");
+  expect(await bot.storage.store.count(failingWork)).toBe(1);
+
+  for (const spy of spies) spy.mockRestore();
+  await pr.poke();
+  expect(await pr.gate()).toContain("On hold");
+  expect(await pr.gate()).not.toContain("failing");
+  expect(await bot.storage.store.count(failingWork)).toBe(0);
+});
+
+test("busy installations always leave workers for another", () => {
+  const share = new FairShare(400);
+  const taken = (id) =>
+    Array.from({ length: 1000 }, () => share.enter(id, 0)).filter((wait) => !wait);
+  expect([1, 2, 3].map((id) => taken(id).length)).toEqual([200, 100, 50]);
+  expect(share.enter(1, 0)).toBeGreaterThan(8000);
+  expect(share.enter(4, 0)).toBe(0);
+});
+
+describe("backups", () => {
+  const FORMAT_1 = new URL("format-1.backup", import.meta.url).pathname;
+  const folder = mkdtemp(join(tmpdir(), "bowsprit-backup-"));
+  afterAll(async () => rm(await folder, { recursive: true }));
+
+  test("one is private, is refused when cut, and does not go into a store in use", async () => {
+    const repo = await bot.repo(WITH_JOB);
+    const pr = await bot.open(repo);
+    await pr.say("ann", "/approve\n/hold");
+    const path = join(await folder, "backup");
+    await backUp(bot.storage, path);
+    expect((await stat(path)).mode & 0o777).toBe(0o600);
+    await expect(restore(bot.storage, path, await checkBackup(path))).rejects.toThrow("not empty");
+    const whole = await readFile(path);
+    for (const bytes of [whole.subarray(0, -4), whole.subarray(0, 500), "", "words"]) {
+      await writeFile(path, bytes);
+      await expect(checkBackup(path)).rejects.toThrow("is cut off");
+    }
+  });
+
+  test("format 1 opens, and a migration that is cut short goes on", async () => {
+    const storage = await openTestStorage();
+    try {
+      await restore(storage, FORMAT_1, await checkBackup(FORMAT_1));
+      const { store } = storage;
+      const [{ value: repo }] = await store.list(repos);
+      const { record, inbox } = await readStored(store, { repoId: repo.id, number: 1 });
+      const [{ value: summary }] = await store.list(openPulls(repo.id));
+      expect(record.features.approve.words).toMatchObject([
+        { by: "ann", grant: { sha: summary.head } },
+      ]);
+      expect(summary.blockers.map(({ kind }) => kind)).toContain("hold");
+      expect(inbox[0].facts[0].event.body).toBe("/hold cancel");
+      const queues = (await storage.queued()).map(({ queue }) => queue);
+      expect(queues).toEqual(expect.arrayContaining(["threads", "buildsets"]));
+
+      const format = await store.get("storage", "format");
+      await store.write(["a", "b", "c"].map((id) => put("old", id, 1)));
+      const step = ({ table, id, value }) =>
+        table === "old" ? [remove(table, id), put("new", id, value + 1)] : [];
+      const upTo = (last) => [...Array(format - 1).fill(() => []), last];
+      const killed = (row) => (row.id === "b" ? JSON.parse("killed") : step(row));
+      await expect(migrate(store, upTo(killed))).rejects.toThrow("killed");
+      await Promise.all([migrate(store, upTo(step)), migrate(store, upTo(step))]);
+      expect((await store.list("new")).map(({ value }) => value)).toEqual([2, 2, 2]);
+      await expect(migrate(store)).rejects.toThrow("written by a newer Bowsprit");
+    } finally {
+      await storage.close();
+    }
+  });
+});
