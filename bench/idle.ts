@@ -26,7 +26,7 @@ function waitingPull(number: number): PullSummary {
     author: "dev",
     head: String(number).padStart(40, "0"),
     base: "main",
-    mergeability: "mergeable",
+    mergeability: "clean",
     blockers: [{ kind: "check-pending", reason: "CI is running.", nextStep: "Wait for it." }],
     policyDigest: "",
     configDigest: "",

@@ -9,6 +9,7 @@ const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["merge", () => import("./merge.ts")],
   ["stale", () => import("./stale.ts")],
   ["idle", () => import("./idle.ts")],
+  ["recovery", () => import("./recovery.ts")],
   ["semver", () => import("./semver.ts")],
   ["load", () => import("./load.ts")],
   ["soak", () => import("./soak.ts")],

@@ -2,6 +2,7 @@ import { RateLimited } from "../github/errors.ts";
 import { SECOND } from "../model/time.ts";
 import { keepsFailing, noteFailure } from "../recovery/failures.ts";
 import { FairShare } from "../recovery/fair-share.ts";
+import { repoBehind, repoNamedBy } from "../recovery/keys.ts";
 import { park } from "../recovery/pauses.ts";
 import { type FailingWork, failingWork } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
@@ -10,15 +11,12 @@ import { BRANCH_QUEUE, followBasePush } from "./base-push.ts";
 import { THREAD_QUEUE } from "./inbox.ts";
 import { reconcile } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
-import { parseThreadKey, repos } from "./tables.ts";
+import { parseThreadKey } from "./tables.ts";
 
 /** `failing` is given once the key has failed for long enough that people should be told. */
 type Run = (runtime: Runtime, key: string, failing?: FailingWork) => Promise<RunOutcome>;
 
 const THREAD_WORKERS = 400;
-
-/** A key names its repository as `ID/...` or `WORD/ID/...`. */
-const REPO_IN_KEY = /^(?:[a-z-]+\/)?(\d+)\//;
 
 /**
  * Works a queue whose runs talk to GitHub. A rate limit delays the key and frees the worker, a
@@ -30,11 +28,11 @@ export function workQueue(runtime: Runtime, name: string, concurrency: number, r
     const { store, now } = runtime;
     const log = runtime.log.child({ queue: name, key });
     const scoped = { ...runtime, log };
-    const repoId = REPO_IN_KEY.exec(key)?.[1];
-    const [repo, failing] = await Promise.all([
-      repoId === undefined ? undefined : store.get(repos, repoId),
+    const [named, failing] = await Promise.all([
+      repoNamedBy(runtime, key),
       store.get(failingWork, `${name}/${key}`),
     ]);
+    const repo = named ?? (failing && (await repoBehind(runtime, name, key)));
     const work = { queue: name, key };
     const installationId = repo?.installationId;
     const wait = share?.enter(installationId ?? 0, now());
