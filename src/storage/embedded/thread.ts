@@ -52,7 +52,11 @@ async function runBatch(first: Request): Promise<void> {
     else send(result);
     request = performance.now() < until ? nextRequest() : undefined;
   }
-  if (held.length > 0) await postgres.flush();
+  if (held.length > 0) {
+    // The suspension can come in the middle of a batch.
+    checkClaim();
+    await postgres.flush();
+  }
   held.forEach(send);
   if (request === "close") {
     await postgres.close();
