@@ -3,7 +3,7 @@ import type { PullSummary } from "../src/model/decision.ts";
 import { HOUR } from "../src/model/time.ts";
 import type { Runtime } from "../src/reconcile/runtime.ts";
 import { openPulls, repos } from "../src/reconcile/tables.ts";
-import { INSTALLATION_QUEUE } from "../src/recovery/tables.ts";
+import { INSTALLATION_QUEUE, milestones } from "../src/recovery/tables.ts";
 import { SHORTEST_GAP, SWEEP_EVERY } from "../src/recovery/timer.ts";
 import { createLog, createRuntime } from "../src/service/runtime.ts";
 import { readSettings } from "../src/service/settings.ts";
@@ -40,6 +40,8 @@ function waitingPull(number: number): PullSummary {
 async function seed({ people }: Rig, { store, queue }: Runtime): Promise<number> {
   for (let count = 0; count < REPOS; count++)
     await people.createRepo(`bench/repo${count}`, { members: ["root"] });
+  // The App's own first round must be over, or it would be counted too.
+  await until(() => store.get(milestones, "discovered"), "the timer");
   await queue(INSTALLATION_QUEUE).wake("discover");
   await until(async () => (await store.count(repos)) === REPOS, "the repositories");
   const rows = await store.list(repos);
