@@ -12,12 +12,13 @@ const benchmarks = new Map<string, () => Promise<{ run(): Promise<void> }>>([
   ["recovery", () => import("./recovery.ts")],
   ["semver", () => import("./semver.ts")],
   ["load", () => import("./load.ts")],
+  ["faults", () => import("./faults.ts")],
   ["soak", () => import("./soak.ts")],
   ["cli", () => import("./cli.ts")],
 ]);
 
-/** These take half an hour or so. */
-const ONLY_BY_NAME = ["soak"];
+/** These take a quarter of an hour or more. */
+const ONLY_BY_NAME = ["faults", "soak"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !benchmarks.has(name));

@@ -1,4 +1,5 @@
 import { JOB_CONFIG, JOB_FILES } from "../../bench/support/job-runs.ts";
+import { seededRandom } from "../../bench/support/random.ts";
 import { refresh } from "../../src/reconcile/inbox.ts";
 import { compareCommits } from "../../src/sandbox/git/commits.ts";
 import { RequestFailed } from "../../src/sandbox/people/http.ts";
@@ -11,16 +12,6 @@ const CLASHING = [1, 3];
 const OFF = ["semver", "size", "reviewers", "ownersLabels", "policyFiles", "testReport"]
   .map((name) => `${name}: { enabled: false }\n`)
   .join("");
-
-function seededRandom(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1);
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
 
 /** One repository's life. The seed fixes what people try; how that interleaves with the App varies. */
 export class History {
