@@ -111,7 +111,9 @@ test("explain with another data folder says so, quotes the gate, and creates no 
 
 test("the default export carries on from the same store under createNodeMiddleware", async () => {
   const script = fileURLToPath(new URL("probot-host.js", import.meta.url));
-  const host = spawn(process.execPath, [script], { env: { PATH, ...env }, stdio: "inherit" });
+  const host = spawn(process.execPath, [script], { env: { PATH, ...env, LOG_LEVEL: "trace" } });
+  let log = "";
+  for (const stream of [host.stdout, host.stderr]) stream.on("data", (text) => (log += text));
   const ended = once(host, "exit");
   const get = (path) => fetch(appUrl + path).then((response) => response.text());
   try {
@@ -122,6 +124,9 @@ test("the default export carries on from the same store under createNodeMiddlewa
     await pull.as("ann").comment("/lgtm");
     await until(async () => (await gate()).includes("Nothing blocks"), "the gate");
     expect(await pull.labels()).toEqual(expect.arrayContaining(["approved", "lgtm"]));
+    expect(log).toContain("Signed in to GitHub");
+    expect(log).not.toContain(env.WEBHOOK_SECRET);
+    expect(log).not.toMatch(/PRIVATE KEY|gh[su]_|eyJ[\w-]+\.eyJ/);
   } finally {
     host.kill();
     await ended;

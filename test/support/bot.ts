@@ -43,6 +43,9 @@ export class Bot {
   /** What the App logged as a warning or worse. A test that expects some sets `expectsTrouble`. */
   trouble = [];
   expectsTrouble = false;
+  /** Every line, from `logLevel` up. */
+  logged = [];
+  logLevel = "warn";
   /** Set before the start, so that the App looks for failed deliveries when a command needs it. */
   catchesUp = false;
   #offset = 0;
@@ -55,7 +58,11 @@ export class Bot {
   now = () => Date.now() + this.#offset;
 
   async start() {
-    const log = pino({ level: "warn" }, { write: (line) => this.trouble.push(line) });
+    const write = (line) => {
+      this.logged.push(line);
+      if (JSON.parse(line).level >= pino.levels.values.warn) this.trouble.push(line);
+    };
+    const log = pino({ level: this.logLevel }, { write });
     [this.sandbox, this.storage] = await Promise.all([
       startSandbox({ now: this.now }),
       openTestStorage(log),
