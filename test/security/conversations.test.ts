@@ -8,7 +8,15 @@ import { secrets } from "./secrets.ts";
 // One file, so that the App and the sandbox start once.
 const rig = useRig();
 
-describe("impostors", () => impostors(rig));
-describe("neighbours", () => neighbours(rig));
-describe("hostile text", () => hostileText(rig));
-describe("secrets", () => secrets(rig));
+describe("impostors", () => {
+  impostors(rig);
+});
+describe("neighbours", () => {
+  neighbours(rig);
+});
+describe("hostile text", () => {
+  hostileText(rig);
+});
+describe("secrets", () => {
+  secrets(rig);
+});

@@ -48,7 +48,7 @@ const ODD = [
 ];
 const MARKDOWN = [
   ...ODD,
-  ..."`~>-*_[]()<!\"'“,.:#/=@",
+  ..."`~>-*_[]()<!\"'“,.:#/=@".split(""),
   "```",
   "<!--",
   "-->",
@@ -60,7 +60,7 @@ const MARKDOWN = [
 ];
 const YAML = [
   ...ODD,
-  ..."[]{},:#'\"|>?@",
+  ..."[]{},:#'\"|>?@".split(""),
   "\n  ",
   "\n- ",
   ": ",
@@ -84,9 +84,9 @@ function texts(starts, pieces, size) {
   return fc.tuple(fc.constantFrom(...starts), some(4), stretch, some(4)).map((all) => all.join(""));
 }
 
-function fuzz(arbitrary, numRuns, check) {
+function expectAlways(arbitrary, numRuns, check) {
   const property = fc.property(arbitrary, (text) => void withoutHanging(() => check(text)));
-  return [property, { seed: FUZZ, numRuns: numRuns * FUZZ, endOnFailure: true }];
+  fc.assert(property, { seed: FUZZ, numRuns: numRuns * FUZZ, endOnFailure: true });
 }
 
 describe("any text, up to its size limit, is read without an exception or a hang", () => {
@@ -96,12 +96,10 @@ describe("any text, up to its size limit, is read without an exception or a hang
       [...MARKDOWN, "\n/lgtm", "\nrecheck "],
       65_000,
     );
-    fc.assert(
-      ...fuzz(comments, 150, (text) => {
-        const lines = new Set(text.replace(/^\ufeff/, "").split(/\r\n?|\n/));
-        expect(parseCommands(text).filter(({ source }) => !lines.has(source))).toEqual([]);
-      }),
-    );
+    expectAlways(comments, 150, (text) => {
+      const lines = new Set(text.replace(/^\ufeff/, "").split(/\r\n?|\n/));
+      expect(parseCommands(text).filter(({ source }) => !lines.has(source))).toEqual([]);
+    });
   });
 
   test("as a description", () => {
@@ -120,37 +118,31 @@ describe("any text, up to its size limit, is read without an exception or a hang
       "\n- depends on:",
       "A-1",
     ];
-    fc.assert(
-      ...fuzz(texts(starts, pieces, 65_000), 150, (body) => {
-        const unfit = parseDependsOn(body, HOME).filter(
-          ({ line, target }) => line.length > 300 || target?.number >= 2 ** 31,
-        );
-        expect(unfit).toEqual([]);
-        findReferences({ title: body.slice(0, 256), body }, { url: HOME.url, projects: ["A"] });
-        noteKind(body);
-      }),
-    );
+    expectAlways(texts(starts, pieces, 65_000), 150, (body) => {
+      const unfit = parseDependsOn(body, HOME).filter(
+        ({ line, target }) => line.length > 300 || target?.number >= 2 ** 31,
+      );
+      expect(unfit).toEqual([]);
+      findReferences({ title: body.slice(0, 256), body }, { url: HOME.url, projects: ["A"] });
+      noteKind(body);
+    });
   });
 
   test("as an OWNERS file, which has problems or approvers but never both", () => {
     const starts = ["approvers: [", "approvers:\n- ", "filters:\n  ", "aliases:\n  a: ", ""];
-    fc.assert(
-      ...fuzz(texts(starts, [...YAML, "approvers: ", "(", "{999}"], 249_000), 60, (text) => {
-        const owners = new Owners(new Map([["OWNERS", text]]));
-        expect(owners.problemsOf("x").length * owners.approversOf("x").length).toBe(0);
-        for (const file of ["OWNERS", "OWNERS_ALIASES"]) verifyOwnersFile(file, text);
-      }),
-    );
+    expectAlways(texts(starts, [...YAML, "approvers: ", "(", "{999}"], 249_000), 60, (text) => {
+      const owners = new Owners(new Map([["OWNERS", text]]));
+      expect(owners.problemsOf("x").length * owners.approversOf("x").length).toBe(0);
+      for (const file of ["OWNERS", "OWNERS_ALIASES"]) verifyOwnersFile(file, text);
+    });
   });
 
   test("as a config, which is usable or has problems", () => {
     const starts = ["jobs: [{ name: a, runIfChanged: ", "checks:\n  required:\n  - ", "hold: ", ""];
-    fc.assert(
-      ...fuzz(texts(starts, [...YAML, "shadow: true", "}]", "{999}"], 499_000), 60, (text) => {
-        const { isUsable, problems } = readConfig(text);
-        expect(isUsable).toBe(problems.length === 0);
-      }),
-    );
+    expectAlways(texts(starts, [...YAML, "shadow: true", "}]", "{999}"], 499_000), 60, (text) => {
+      const { isUsable, problems } = readConfig(text);
+      expect(isUsable).toBe(problems.length === 0);
+    });
   });
 });
 

@@ -32,7 +32,10 @@ export function secrets({ bot, jira, startsOf, callBack }) {
     const paths = [
       ...["", "/buildsets", "/commands", "/config"].map((tab) => repo + tab),
       ...builds.map((build) => `/builds/${build.id}`),
-      ...["/repos", "/dashboard/dev", pull, `/buildsets/${id}`],
+      "/repos",
+      "/dashboard/dev",
+      pull,
+      `/buildsets/${id}`,
     ].flatMap((path) => [path, `/api/v1${path}`]);
     return Promise.all(
       [...paths, "/metrics"].map(async (path) => (await get(path, cookie)).text()),
