@@ -43,6 +43,16 @@ tickets: { projects: [OSP], url: "https://issues.example.com" }`;
     expect((await waiting.handle.get()).merged).toBe(false);
   });
 
+  test("a cycle cannot draw a PR into another installation's queue", async () => {
+    const config = "merge: { mode: gate, withoutChecks: true }";
+    const [ours, theirs] = [await bot.repo({ config }), await bot.repo({ config })];
+    const pr = await bot.open(ours, { body: `Depends-On: ${theirs.fullName}#1` });
+    const lure = await bot.open(theirs, { body: `Depends-On: ${ours.fullName}#1` });
+    for (const each of [lure, pr]) await each.approveAndLgtm();
+    expect(await pr.gate()).toMatch(/only within one owner's repositories/);
+    expect((await pr.handle.get()).merged).toBe(false);
+  });
+
   test("a webhook cannot move a repository to another installation", async () => {
     const [ours, theirs] = [await bot.repo({ private: true }), await bot.repo()];
     const pr = await bot.open(ours);

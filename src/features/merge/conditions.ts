@@ -97,6 +97,14 @@ export function mergeBlockers(
       nextStep: "Break the cycle of `Depends-On` lines, or use the merge mode `gate`.",
     });
   }
+  // One queue would carry both, and so run each owner's jobs on code that the other chose.
+  if (partnersOf(context).some(({ repo }) => repo.owner !== context.repo.owner)) {
+    found.push({
+      kind: "cycle-unsupported",
+      reason: "PRs that need each other can merge as one only within one owner's repositories.",
+      nextStep: "Break the cycle of `Depends-On` lines.",
+    });
+  }
   if (failure) {
     const nextStep = `Push a fix, or try again with \`/requeue\`, as the author and ${TRUSTED.toLowerCase()} can.`;
     found.push({ kind: "queue-failed", reason: failure, nextStep, waitsFor: [thread.author] });
