@@ -1,4 +1,4 @@
-import type { BarePull, ChangedFile, Diff } from "../model/thread.ts";
+import { type BarePull, type ChangedFile, type Diff, MAX_PATH } from "../model/thread.ts";
 import { digest } from "../text/digest.ts";
 import { type GitHub, repoParameters } from "./client.ts";
 import { GitHubError } from "./errors.ts";
@@ -40,8 +40,7 @@ export async function compare(
     head,
     baseTip: answer.base_commit.sha,
     mergeBase: answer.merge_base_commit.sha,
-    isWhole: entries.length < MAX_COMPARED_FILES,
-    ...describe(entries),
+    ...describe(entries, entries.length < MAX_COMPARED_FILES),
   };
 }
 
@@ -78,12 +77,26 @@ export async function completeDiff(
   if (now.headRefOid !== pull.head.sha || now.baseRefName !== pull.base.ref || disagrees) {
     throw new GitHubError("The pull request changed while its files were listed", 0);
   }
-  return { ...cut, isWhole, ...describe(entries) };
+  return { ...cut, ...describe(entries, isWhole) };
 }
 
-function describe(entries: readonly DiffEntry[]): Pick<Diff, "files" | "hunksDigest"> {
+/** Each folder of each path is looked at for OWNERS, and anyone can choose the paths. */
+function isOverlong(path = ""): boolean {
+  return path.length > MAX_PATH.characters || path.split("/").length - 1 > MAX_PATH.folders;
+}
+
+function describe(
+  all: readonly DiffEntry[],
+  isListedWhole: boolean,
+): Omit<Diff, "head" | "baseTip" | "mergeBase"> {
+  const entries = all.filter(
+    (one) => !isOverlong(one.filename) && !isOverlong(one.previous_filename),
+  );
+  const hasOverlongPath = entries.length < all.length;
   const sorted = entries.toSorted((one, other) => (one.filename < other.filename ? -1 : 1));
   return {
+    isWhole: isListedWhole && !hasOverlongPath,
+    ...(hasOverlongPath && { hasOverlongPath }),
     files: sorted.map(toChangedFile),
     hunksDigest: digest(
       sorted.map((entry) => [entry.filename, entry.previous_filename, entry.status, hunks(entry)]),

@@ -92,6 +92,8 @@ export interface Diff {
   files: ChangedFile[];
   /** False when GitHub would not list every file. Nothing may be granted on such a diff. */
   isWhole: boolean;
+  /** A file past `MAX_PATH` was left out, so the diff is not whole. */
+  hasOverlongPath?: true;
   hunksDigest: string;
 }
 
@@ -154,3 +156,5 @@ export function withLabel(labels: readonly string[], name: string, present: bool
   const others = labels.filter((label) => !sameLabel(label, name));
   return present ? [...others, name] : others;
 }
+
+export const MAX_PATH = { characters: 1000, folders: 64 };

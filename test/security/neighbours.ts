@@ -65,6 +65,14 @@ tickets: { projects: [OSP], url: "https://issues.example.com" }`;
     expect(await pr.say("ann", "/lgtm")).toBe("👍");
   });
 
+  test("a path that is too deep to check blocks its PR, whoever approves", async () => {
+    const files = { "api/new.go": "x", [`${"a/".repeat(65)}file`]: "x" };
+    const pr = await bot.open(await bot.repo(), { files });
+    await pr.approveAndLgtm();
+    expect(await pr.gate()).toMatch(/path has over 1,000 characters or 64 folders/);
+    expect(await pr.labels()).not.toContain("approved");
+  });
+
   test("globs, descriptions and files that are built to be slow get an answer", async () => {
     const config = 'semver: { paths: ["*a*a*a*a*a*a*a*a*a*b", "{api,pkg}/**"] }';
     const pr = await bot.open(await bot.repo({ config }), {

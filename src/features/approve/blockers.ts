@@ -1,5 +1,5 @@
 import type { Blocker, Context } from "../../model/feature.ts";
-import { changedPaths } from "../../model/thread.ts";
+import { changedPaths, MAX_PATH } from "../../model/thread.ts";
 import { code, plural, series } from "../../text/markdown.ts";
 import { describeProblem } from "../../text/yaml.ts";
 import { named, problemLine } from "../wording.ts";
@@ -11,6 +11,10 @@ export function approvalBlockers(context: Context<Approve>, report: ApprovalRepo
   const { thread, settings, state } = context;
   if (report.isRepair) return [];
   if (report.waived || report.carriedFrom) return brokenFiles(context);
+  if (thread.revision.diff.hasOverlongPath) {
+    const reason = `A changed path has over ${plural(MAX_PATH.characters, "character")} or ${MAX_PATH.folders} folders.`;
+    return [{ kind: "too-large", reason, nextStep: "Shorten it." }];
+  }
   if (!thread.revision.diff.isWhole) {
     const reason = `This PR changes ${plural(thread.size.files, "file")}, and GitHub does not list them all.`;
     return [

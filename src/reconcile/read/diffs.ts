@@ -41,7 +41,7 @@ export async function currentDiff(lookup: Lookup, pull: BarePull): Promise<Diff>
   const known = await storedDiff(runtime.store, repo.id, pull.head.sha, pull.base.ref);
   // A base that only moves on leaves the diff as it was, which GitHub's own totals confirm.
   const isCurrent = known?.baseTip === pull.base.tip || (!isFinal && known && hasSize(known, pull));
-  if (known?.isWhole && isCurrent) return known;
+  if (isCurrent && (known?.isWhole || known?.hasOverlongPath)) return known;
   const compared =
     known && isCurrent ? known : await compare(github, repo, pull.base.tip, pull.head.sha);
   const diff = compared.isWhole ? compared : await completeDiff(github, repo, pull, compared);
