@@ -179,7 +179,7 @@ describe("any Markdown", () => {
     ["quoted", (markdown) => markdown.replace(/^/gm, "> ")],
     ["fenced", (markdown) => `~~~\n${markdown}\n~~~`],
     ["indented", (markdown) => markdown.replace(/^/gm, "    ")],
-    ["commented out", (markdown) => `<!--\n${markdown.replaceAll("-->", "")}\n-->`],
+    ["commented out", (markdown) => `<!--\n${markdown.replaceAll("-->", " ")}\n-->`],
   ])("fires nothing once %s", (_, wrap) => {
     holds((markdown) => {
       expect(read(wrap(markdown))).toEqual([]);
