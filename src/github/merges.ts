@@ -54,6 +54,13 @@ export async function readBaseName(
   return pullRequest?.baseRefName;
 }
 
+export async function allowsMergeCommits(github: GitHub, repo: RepoName): Promise<boolean> {
+  const answer = await queryRepository<{ mergeCommitAllowed: boolean }>(github, repo, {
+    fields: "mergeCommitAllowed",
+  });
+  return answer.mergeCommitAllowed;
+}
+
 export function readCommit(
   github: GitHub,
   repo: RepoName,

@@ -1,3 +1,4 @@
+import { LAGGING } from "../features/gate/gate.ts";
 import { GitHubError } from "../github/errors.ts";
 import { isStackedOnUnmerged } from "../github/merges.ts";
 import { refresh } from "../reconcile/inbox.ts";
@@ -18,7 +19,6 @@ export interface Stop {
 export type Cleared = FinalRead & { kind: "clear" | "merged"; member: Member };
 export type Clearance = Stop | Cleared;
 
-export const LAGGING = "GitHub does not show the latest changes yet.";
 export const UNSETTLED = "GitHub is still looking for conflicts.";
 
 export function toStop(member: Member, error: unknown): Stop {
@@ -45,7 +45,7 @@ export async function clear(run: QueueRun, member: Member, isPartial = false): P
   ]);
   const stop = (kind: Stop["kind"], reason: string): Stop => ({ kind, reason, member });
   if (read?.pull.merged) return { ...read, kind: "merged", member };
-  if (read?.isLagging) return stop("wait", LAGGING);
+  if (read?.isLagging) return stop("wait", LAGGING.reason);
   if (!read || !isSame(member, read, isPartial)) {
     return stop("changed", read?.blockers[0]?.reason ?? "It has changed, or is closed.");
   }

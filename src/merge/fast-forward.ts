@@ -1,5 +1,6 @@
 import { isRefusal } from "../github/errors.ts";
 import {
+  allowsMergeCommits,
   createCommit,
   deleteBranch,
   mergeIntoBranch,
@@ -42,9 +43,15 @@ export async function buildMergeCommit(
   const github = run.github(member);
   const scratch = `bowsprit-scratch-${digest(base).slice(0, 8)}`;
   try {
+    const [isAllowed, { tree }] = await Promise.all([
+      allowsMergeCommits(github, repo),
+      readCommit(github, repo, tip),
+    ]);
+    // A push would get round that setting. The merge call is refused, and says why.
+    if (!isAllowed) return undefined;
     const start = await createCommit(github, repo, {
       message: SCRATCH_MESSAGE,
-      tree: (await readCommit(github, repo, tip)).tree.sha,
+      tree: tree.sha,
       parents: [tip],
     });
     await resetBranch(github, repo, scratch, start);

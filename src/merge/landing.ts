@@ -1,29 +1,24 @@
+import { LAGGING } from "../features/gate/gate.ts";
 import { type GitHubError, isRefusal } from "../github/errors.ts";
 import { mergePull, moveBranch } from "../github/merges.ts";
 import type { Pull } from "../model/thread.ts";
 import { MAX_READ_LAG } from "../model/time.ts";
 import { code } from "../text/markdown.ts";
 import { isFormerTip, noteMove, setTip, withBranchesLocked } from "./branches.ts";
-import {
-  type Clearance,
-  type Cleared,
-  clear,
-  LAGGING,
-  type Stop,
-  toStop,
-  UNSETTLED,
-} from "./clearance.ts";
+import { type Clearance, type Cleared, clear, type Stop, toStop, UNSETTLED } from "./clearance.ts";
 import { conclude, hasLanded } from "./conclusion.ts";
 import { buildMergeCommit, mayFastForward, noteRefusal } from "./fast-forward.ts";
 import { repeatChecks } from "./own-checks.ts";
-import type { QueueRun } from "./run.ts";
+import { PATIENCE, type QueueRun } from "./run.ts";
 import { branchKey, type Item, type Landing, type Member } from "./tables.ts";
 
 /** Merges the item's members back to back. Returns false if it has to wait. */
 export async function land(run: QueueRun, item: Item): Promise<boolean> {
   const [first] = item.members as [Member];
   const locked = await withBranchesLocked(run, item, async () => ({
-    stop: await mergeMembers(run, item).catch((error: unknown) => toStop(first, error)),
+    stop: await mergeMembers(run, item).catch((error: unknown) =>
+      toStop(item.members.find((member) => !hasLanded(member)) ?? first, error),
+    ),
   }));
   const stop: Stop | undefined = locked
     ? locked.stop
@@ -58,7 +53,8 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
     const { member } = clearance;
     if (!("pull" in clearance)) return clearance;
     if (clearance.kind === "merged") return { kind: "changed", reason: "It is merged.", member };
-    const stop = await checkBase(run, item, member, clearance.pull);
+    const stop =
+      lastCallFailed(item, member) ?? (await checkBase(run, item, member, clearance.pull));
     if (stop) return stop;
     cleared.push(clearance);
   }
@@ -68,6 +64,12 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
     if (stop) return stop;
   }
   return undefined;
+}
+
+/** Each call renews the doubt, so one that always fails would hold up its queue for ever. */
+function lastCallFailed({ delay }: Item, member: Member): Stop | undefined {
+  const isLast = delay && (member.landing?.calledAt ?? 0) - delay.since >= PATIENCE;
+  return isLast ? { kind: "wait", reason: delay.reason, member } : undefined;
 }
 
 function earlierOnBranch({ members }: Item, member: Member): Member[] {
@@ -113,7 +115,7 @@ async function checkBase(
   { base, mergeability }: Pull,
 ): Promise<Stop | undefined> {
   if (await isFormerTip(run.runtime, branchKey(member), base.tip)) {
-    return { kind: "wait", reason: LAGGING, member };
+    return { kind: "wait", reason: LAGGING.reason, member };
   }
   if (item.test && isNextOnBranch(item, member) && base.tip !== expectedTip(item, member)) {
     setTip(run, branchKey(member), base.tip);

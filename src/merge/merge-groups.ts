@@ -67,7 +67,7 @@ async function open(
   const reads = await readAll(run, queue, held);
   const own = reads?.at(-1);
   if (!reads || !own?.rulesGitHubQueue) return undefined;
-  const wanted = reads.flatMap(({ candidate }) => candidate?.jobs ?? []);
+  const wanted = reads.flatMap(({ groupJobs }) => groupJobs);
   const jobs = [...new Map(wanted.map((job) => [job.name, job])).values()];
   const isBlocked = reads.some(({ blockers }) => blockers.length > 0);
   const required = own.pull.requiredChecks.map(({ name }) => name);

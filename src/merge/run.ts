@@ -8,7 +8,7 @@ import { put, requireRow } from "../storage/store.ts";
 import { type Item, type Member, mergeQueues, type QueueRow, withdrawal } from "./tables.ts";
 
 /** How long a merge is put off before the pull request makes way for others. */
-const PATIENCE = 5 * MINUTE;
+export const PATIENCE = 5 * MINUTE;
 
 /** One run of one queue. It changes `row` in place. */
 export class QueueRun {

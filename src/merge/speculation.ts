@@ -63,6 +63,7 @@ export async function speculate(run: QueueRun, ready: Ready): Promise<void> {
     if (!item.test || !isCurrent || !takeResults(item.test, outcomes)) {
       await run.stopTest(item, "What it is tested with has changed");
       item.test = await startTest(run, item, state, ready);
+      delete item.delay;
       await run.save();
     }
     if (item.test.verdict !== "failed") ahead.push(...item.members);

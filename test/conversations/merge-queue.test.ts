@@ -1,5 +1,6 @@
 import { describe, expect, test } from "@jest/globals";
 import { JOB_CONFIG, JOB_FILES, runningJobs } from "../../bench/support/job-runs.ts";
+import { MINUTE } from "../../src/model/time.ts";
 import { BOT, PROJECT, useBot } from "../support/bot.ts";
 import {
   areMerged,
@@ -12,6 +13,8 @@ import {
 const bot = useBot();
 
 const REQUIRE_GATE = { requiredChecks: ["bowsprit/gate"] };
+const ENQUEUE =
+  "mutation($id: ID!) { enqueuePullRequest(input: { pullRequestId: $id }) { clientMutationId } }";
 
 function project(merge, { files, ...options } = {}) {
   const config = `${JOB_CONFIG}merge: { ${merge} }`;
@@ -149,15 +152,25 @@ describe("gate mode", () => {
     expect(await runningStates(repo)).toEqual([[3]]);
   });
 
-  test("a push that slips in after the last read stops the fast-forward", async () => {
+  test("a push that slips in after the last read stops the fast-forward, each time", async () => {
     const repo = await project("mode: gate");
     const [pr] = await queued(repo, 1);
-    beforeRequest(/PATCH .*heads\/main$/, () => repo.commit({ late: "push" }));
-    await finishJobs(bot, repo);
-    await bot.eventually(async () =>
-      expect(await runningJobs(repo)).toMatchObject([{ base: await repo.tip() }]),
-    );
+    for (const late of ["once", "twice"]) {
+      bot.advance(6 * MINUTE);
+      beforeRequest(/PATCH .*heads\/main$/, () => repo.commit({ late }));
+      await finishJobs(bot, repo);
+      await bot.eventually(async () =>
+        expect(await runningJobs(repo)).toMatchObject([{ base: await repo.tip() }]),
+      );
+    }
     expect(await isMerged(pr)).toBe(false);
+  });
+
+  test("pushes no merge commit to a repository that has turned them off", async () => {
+    const repo = await project("mode: gate", { allow_merge_commit: false });
+    const [pr] = await openTested(repo, 1);
+    await pr.approveAndLgtm();
+    expect(await pr.status()).toMatch(/Not merged.*Merge commits are not allowed/);
   });
 
   test("says so when a fast-forward lands what the PR proposed a moment ago", async () => {
@@ -242,6 +255,22 @@ describe("pull requests that need each other", () => {
     expect(await areMerged(prs)).toEqual([true, true]);
   });
 
+  test("finish a ring of three when the first merge's answer is lost", async () => {
+    const repo = await project("mode: direct");
+    const open = (needs) =>
+      bot.open(repo, { body: `Depends-On: #${needs}`, files: { [`api/${needs}.go`]: "x" } });
+    const prs = [await open(2), await open(3), await open(1)];
+    for (const pr of prs) await pr.poke();
+    await finishJobs(bot, repo);
+    beforeRequest(/PUT .*merge$/, async (send) => {
+      await send();
+      return new Response("", { status: 502 });
+    });
+    for (const pr of prs) await pr.approveAndLgtm();
+    await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true, true]));
+    expect(await runningJobs(repo)).toEqual([]);
+  });
+
   test("finish when the first merge's answer is lost", async () => {
     const { prs } = await cycle("direct");
     beforeRequest(/PUT .*merge$/, async (send) => {
@@ -264,6 +293,8 @@ describe("pull requests that need each other", () => {
         /only in part[^]*Merged: \S+lib#1[^]*Not merged:\*\* \S+app#1[^]*approving review/,
       );
     }
+    const dependent = await bot.open(prs[0].handle.repo, { body: "Depends-On: #1" });
+    expect(await dependent.gate()).toMatch(/It depends on \S+app#1/);
     await prs[1].act("root", (it) => it.review("APPROVE"));
     await finish();
     expect(await isMerged(prs[1])).toBe(true);
@@ -333,9 +364,7 @@ describe("github-queue mode", () => {
       await pr.act("bob", (it) => it.comment("/hold"));
       await bot.people.setFaults({});
       const ask = async (text) => repo.http.graphql(text, { id: (await pr.handle.get()).node_id });
-      await ask(
-        "mutation($id: ID!) { enqueuePullRequest(input: { pullRequestId: $id }) { clientMutationId } }",
-      );
+      await ask(ENQUEUE);
       await bot.settle();
       const { node } = await ask(
         "query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue merged } } }",
@@ -343,6 +372,16 @@ describe("github-queue mode", () => {
       expect(node).toEqual({ isInMergeQueue: !isDequeued, merged: false });
     },
   );
+
+  test("with merging off, a required job still runs on the group of a PR that a person enqueued", async () => {
+    const repo = await project("mode: off", { rules: rules("unit") });
+    const [pr] = await queued(repo, 1);
+    await repo.http.graphql(ENQUEUE, { id: (await pr.handle.get()).node_id });
+    await bot.settle();
+    expect(await isMerged(pr)).toBe(false);
+    await finishJobs(bot, repo);
+    expect(await isMerged(pr)).toBe(true);
+  });
 
   test("says so when the branch has no merge queue", async () => {
     const [pr] = await queued(await project("mode: github-queue"), 1);

@@ -1,7 +1,9 @@
-import { describe, expect, test } from "@jest/globals";
+import { describe, expect, jest, test } from "@jest/globals";
 import { JOB_CONFIG, JOB_FILES } from "../../bench/support/job-runs.ts";
+import { readFinally } from "../../src/merge/final-read.ts";
+import { MERGE_QUEUE } from "../../src/merge/tables.ts";
 import { HOUR, MINUTE } from "../../src/model/time.ts";
-import { auditTrail } from "../../src/reconcile/tables.ts";
+import { auditTrail, records } from "../../src/reconcile/tables.ts";
 import { BOT, PROJECT, useBot } from "../support/bot.ts";
 import { beforeRequest, finishJobs, isMerged } from "../support/merging.ts";
 
@@ -96,6 +98,70 @@ describe("direct mode", () => {
     expect(await isMerged(pr)).toBe(false);
     expect(await finishJobs(bot, repo)).toMatchObject([{ base: tip }]);
     expect(await isMerged(pr)).toBe(true);
+  });
+
+  test("a result from long before the PR was opened is old too", async () => {
+    const repo = await bot.repo({ config: "merge: { mode: direct }" });
+    const head = await repo.commit(change("a").files, { branch: "old", from: await repo.tip() });
+    await repo.setStatus(head, "ci", "success");
+    await repo.commit({ "news.txt": "moved" });
+    bot.advance(25 * HOUR);
+    const pr = await bot.open(repo, { branch: "old", files: null });
+    await pr.approveAndLgtm();
+    expect(await pr.gate()).toMatch(/`ci` passed over 24 hours ago/);
+  });
+
+  test("an old result of an earlier bot is tested again on the moved base", async () => {
+    const config = `${JOB_CONFIG}merge: { mode: direct }\ntakeover: { from: [cy] }`;
+    const repo = await bot.repo({ files: { ...PROJECT, ...JOB_FILES } });
+    const pr = await bot.open(repo);
+    await repo.as("cy").setStatus(await pr.handle.head(), "unit", "success");
+    await bot.settle();
+    bot.advance(25 * HOUR);
+    const tip = await repo.commit({ ".github/bowsprit.yml": config });
+    await pr.approveAndLgtm();
+    expect(await isMerged(pr)).toBe(false);
+    expect(await finishJobs(bot, repo)).toMatchObject([{ base: tip }]);
+    expect(await isMerged(pr)).toBe(true);
+  });
+
+  test("backs off from a merge that GitHub always fails", async () => {
+    const repo = await bot.repo({ config: DIRECT });
+    const { id } = await repo.rest("GET ");
+    const pr = await bot.open(repo);
+    const { fetch } = globalThis;
+    const failing = jest
+      .spyOn(globalThis, "fetch")
+      .mockImplementation(async (url, options) =>
+        options?.method === "PUT" ? new Response("", { status: 502 }) : fetch(url, options),
+      );
+    await pr.approveAndLgtm();
+    for (let waited = 0; waited < 6 * MINUTE; waited += 25_000) {
+      bot.advance(25_000);
+      await bot.runtime.queue(MERGE_QUEUE).wake(`direct/${id}/main`);
+      await bot.settle();
+    }
+    failing.mockRestore();
+    expect(await pr.status()).toMatch(/Not merged.*GitHub is failing/);
+  });
+
+  test("the last read sees a cancel that the PR's own run takes in meanwhile", async () => {
+    const repo = await bot.repo();
+    const pr = await bot.open(repo);
+    await pr.approveAndLgtm();
+    const ref = { repoId: (await repo.rest("GET ")).id, number: pr.number };
+    const { store } = bot.runtime;
+    const get = store.get.bind(store);
+    const racing = jest.spyOn(store, "get").mockImplementation(async (table, id) => {
+      const value = await get(table, id);
+      if (table !== records || id !== `${ref.repoId}/${ref.number}`) return value;
+      racing.mockRestore();
+      const comment = await pr.act("root", (it) => it.comment("/lgtm cancel"));
+      await repo.rest(`DELETE /issues/comments/${comment.id}`);
+      await bot.settle();
+      return value;
+    });
+    expect((await readFinally(bot.runtime, ref)).blockers).toMatchObject([{ kind: "lgtm" }]);
   });
 
   test("pins the head", async () => {
@@ -201,6 +267,24 @@ describe("what the config adds to the gate", () => {
     await pr.approveAndLgtm();
     expect(await pr.gate()).toMatch(/^- `main` is frozen by \[issue 3\].*$/);
     await issue.act("root", (it) => it.close());
+    expect(await isMerged(pr)).toBe(true);
+  });
+
+  test("a freeze that ended while merging was off does not come back", async () => {
+    const repo = await bot.repo({ config: DIRECT });
+    const pr = await bot.open(repo);
+    await bot.people.setFaults({ dropWebhooks: true });
+    const issue = await bot.openIssue(repo, { by: "root", labels: ["tide/merge-blocker"] });
+    await bot.people.setFaults({});
+    await pr.approveAndLgtm();
+    expect(await pr.gate()).toMatch(/is frozen/);
+    await repo.commit({ ".github/bowsprit.yml": "merge: { mode: off }" });
+    await pr.poke();
+    await issue.act("root", (it) => it.close());
+    await bot.runtime.queue("freezes").wake(String((await repo.rest("GET ")).id));
+    await bot.settle();
+    await repo.commit({ ".github/bowsprit.yml": DIRECT });
+    await pr.poke();
     expect(await isMerged(pr)).toBe(true);
   });
 

@@ -14,14 +14,14 @@ export interface Dependency {
   state: "open" | "closed" | "merged";
   head: { sha: string; ref: string };
   base: { ref: string; tip: string };
-  /** It needs this pull request too, so the two can only merge together. */
+  /** It is open and needs this pull request too, so the two can only merge together. */
   isInCycle: boolean;
   /** Its head needs no `/ok-to-test` on this pull request. */
   isTrusted: boolean;
 }
 
 export interface Dependencies {
-  /** Each after those that it needs. Merged ones are listed, but not followed further. */
+  /** Each after those that it needs. Merged ones are followed further only from a cycle. */
   all: Dependency[];
   /** Lines that cannot be resolved, and Markdown that says why. */
   unresolved: { line: string; why: string }[];
@@ -39,6 +39,8 @@ export interface Published {
   mayRun: boolean;
   /** Nothing but its cycle blocks it. */
   isReady: boolean;
+  /** Once it has merged: whether it was until then. */
+  isInCycle: boolean;
   /** Covers all else that they care about. */
   digest: string;
 }

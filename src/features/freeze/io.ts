@@ -58,7 +58,11 @@ async function followIssues(runtime: Runtime, key: string): Promise<RunOutcome> 
   const { store } = runtime;
   const repo = await store.get(repos, key);
   const label = repo && blockerLabel(storedConfig(runtime, repo));
-  if (!label) return { kind: "done" };
+  if (!label) {
+    // Nothing keeps the list current now, and a freeze in it would come back with the setting.
+    await store.write([remove(known, key)]);
+    return { kind: "done" };
+  }
   const [before, told = digest([])] = await Promise.all([
     store.get(known, key),
     store.get(announced, key),

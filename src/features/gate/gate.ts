@@ -24,7 +24,7 @@ export const GATE_CHECK = "bowsprit/gate";
 
 const MAX_BLOCKERS_SHOWN = 100;
 
-const LAGGING: Blocker = {
+export const LAGGING: Blocker = {
   kind: "lag",
   reason: "GitHub does not show the latest changes yet.",
   nextStep: "Wait a few seconds.",

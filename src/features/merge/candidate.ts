@@ -19,14 +19,14 @@ export function labelledMethods(pull: Pull): Method[] {
 
 export function partnersOf(context: Context<Merge>): Dependency[] {
   const dependencies = context.of(DEPENDS_ON)?.data.all ?? [];
-  return dependencies.filter(({ isInCycle, state }) => isInCycle && state === "open");
+  return dependencies.filter(({ isInCycle }) => isInCycle);
 }
 
 /** The automatic jobs that can block this pull request, and those that they need. */
-export function queueJobs(context: Context<Merge>): JobSpec[] {
-  const { thread, settings } = context;
+export function requiredJobs(context: Context<Merge>): JobSpec[] {
+  const { thread } = context;
   const declared = context.of(JOBS)?.settings;
-  if (!declared || settings.mode === "direct") return [];
+  if (!declared || thread.state !== "open") return [];
   const jobs = selectJobs(declared, {
     branch: thread.base.ref,
     paths: pathsOf(thread.revision.diff),
@@ -36,6 +36,10 @@ export function queueJobs(context: Context<Merge>): JobSpec[] {
     (name) => jobs.find((job) => job.name === name)?.needs ?? [],
   );
   return jobs.filter(({ name }) => needed.has(name));
+}
+
+export function queueJobs(context: Context<Merge>): JobSpec[] {
+  return context.settings.mode === "direct" ? [] : requiredJobs(context);
 }
 
 function passedOn(context: Context<Merge>, jobs: readonly JobSpec[]): string | undefined {

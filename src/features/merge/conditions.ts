@@ -1,7 +1,7 @@
 import type { Blocker, Context } from "../../model/feature.ts";
 import { HOUR } from "../../model/time.ts";
 import { code, plural, series } from "../../text/markdown.ts";
-import { runOf } from "../checks/results.ts";
+import { runOf, sameCheck } from "../checks/results.ts";
 import { CHECKS } from "../checks/settings.ts";
 import { jobStatuses } from "../jobs/status.ts";
 import type { JobStatus } from "../jobs/types.ts";
@@ -25,7 +25,9 @@ export function outdatedResults(context: Context<Merge>, { tip }: Attempt): Outd
   const passed = [
     ...(context.reportOf(CHECKS)?.passed ?? []),
     ...thread.checks.filter(({ name }) =>
-      statuses.some((job) => job.isExternal && job.state === "passed" && job.check === name),
+      statuses.some(
+        (job) => job.isExternal && job.state === "passed" && sameCheck(job.check, name),
+      ),
     ),
   ];
   const checks = passed.filter((check) => {
@@ -35,10 +37,11 @@ export function outdatedResults(context: Context<Merge>, { tip }: Attempt): Outd
   });
   return {
     checks: [...new Set(checks.map(({ name }) => name))].sort(),
-    jobs: statuses.filter(
-      ({ state, testedWith, finishedAt = 0 }) =>
-        state === "passed" && testedWith && testedWith.baseSha !== tip.sha && isOld(finishedAt),
-    ),
+    jobs: statuses.filter(({ state, isExternal, testedWith, finishedAt = 0 }) => {
+      // A result that was carried over from an earlier bot does not name its base.
+      const hasMoved = testedWith ? testedWith.baseSha !== tip.sha : finishedAt < tip.since;
+      return state === "passed" && !isExternal && hasMoved && isOld(finishedAt);
+    }),
   };
 }
 

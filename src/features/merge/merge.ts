@@ -18,7 +18,7 @@ import { code, link, series } from "../../text/markdown.ts";
 import type { RerunSignal } from "../jobs/types.ts";
 import { TRUSTED } from "../wording.ts";
 import { recordBypass } from "./bypass.ts";
-import { partnersOf, toCandidate } from "./candidate.ts";
+import { partnersOf, requiredJobs, toCandidate } from "./candidate.ts";
 import { mergeBlockers, type Outdated, outdatedResults } from "./conditions.ts";
 import { type Mode, queueKey, settings } from "./settings.ts";
 import { type Attempt, MERGE, type Merge, type QueueSignal } from "./types.ts";
@@ -32,11 +32,9 @@ function currentAttempt({ state, thread, now }: Context<Merge>): Attempt {
     const isFresh = [thread.heads, thread.bases].some(
       (history) => now - (history.at(-1)?.at ?? 0) < MAX_READ_LAG,
     );
-    state.attempt = {
-      proposal,
-      tip: { sha: thread.base.tip, since: isFresh ? 0 : now },
-      requeues: 0,
-    };
+    // The checks that a push starts can be a little older than the App's first sight of it.
+    const since = isFresh ? now - 2 * MAX_READ_LAG : now;
+    state.attempt = { proposal, tip: { sha: thread.base.tip, since }, requeues: 0 };
     delete state.enrolment;
   }
   if (state.attempt.tip.sha !== thread.base.tip) {
@@ -150,7 +148,7 @@ function enrol(context: Context<Merge>, mode: Mode, attempt: Attempt): Wanted<Me
   };
 }
 
-function rule(context: Context<Merge>): Wanted<Merge> {
+function followMode(context: Context<Merge>): Wanted<Merge> {
   const { state, thread, data, now } = context;
   const { mode } = context.settings;
   if (thread.state !== "open" || mode === "off" || !data.isMerging) {
@@ -180,6 +178,11 @@ function rule(context: Context<Merge>): Wanted<Merge> {
     wakeAt: isPaused ? refusal.retryAt : undefined,
     report: { rerun: isMuted ? undefined : rerunOf(context, attempt, outdated, all) },
   };
+}
+
+function rule(context: Context<Merge>): Wanted<Merge> {
+  const wanted = followMode(context);
+  return { ...wanted, report: { ...wanted.report, groupJobs: requiredJobs(context) } };
 }
 
 export const merge: Feature<Merge> = {

@@ -85,7 +85,13 @@ export type Merge = Parts<{
     lastOpen: PullSummary | undefined;
     isMerging: boolean;
   };
-  report: { candidate?: Candidate; rerun?: RerunSignal; bypass?: Bypass };
+  report: {
+    candidate?: Candidate;
+    rerun?: RerunSignal;
+    bypass?: Bypass;
+    /** What has to pass on a merge group that holds it, whoever put it there. */
+    groupJobs?: JobSpec[];
+  };
   signal: QueueSignal;
 }>;
 

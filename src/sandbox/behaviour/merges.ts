@@ -101,6 +101,9 @@ export function mergePull(caller: Caller, pull: Pull, request: MergeRequest): Pr
     if ((request.expectedHead ?? pull.headOid) !== pull.headOid) {
       throw new ApiError(409, "Head branch was modified. Review and try the merge again.");
     }
+    if (request.method === "merge" && !repo.allowsMergeCommits) {
+      throw new ApiError(405, "Merge commits are not allowed on this repository.");
+    }
     const rules = bindingRules(repo, pull.baseRef, caller.account);
     const violation = rules.some(({ mergeQueue }) => mergeQueue)
       ? "Changes must be made through the merge queue"

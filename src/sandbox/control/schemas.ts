@@ -43,6 +43,7 @@ export const repoSettings = z.strictObject({
   collaborators: z.record(z.string(), z.enum(ROLES).nullable()).default({}),
   rules: z.array(rule).optional(),
   archived: z.boolean().optional(),
+  allow_merge_commit: z.boolean().optional(),
   private: z.boolean().optional(),
 });
 

@@ -64,7 +64,13 @@ export function configureOrg(
 
 export function configureRepo(
   repo: Repo,
-  { collaborators, rules, archived, private: isPrivate }: z.infer<typeof repoSettings>,
+  {
+    collaborators,
+    rules,
+    archived,
+    private: isPrivate,
+    allow_merge_commit,
+  }: z.infer<typeof repoSettings>,
 ): void {
   for (const [login, role] of Object.entries(collaborators)) {
     const user = repo.world.account(login);
@@ -79,6 +85,7 @@ export function configureRepo(
     emit(repo, "member", user, { ...event, member: userJson(user) });
   }
   if (rules) repo.rules = rules;
+  if (allow_merge_commit !== undefined) change(repo, { allowsMergeCommits: allow_merge_commit });
   if (archived !== undefined && archived !== repo.archived) {
     change(repo, { archived });
     emit(repo, "repository", repo.owner, { action: archived ? "archived" : "unarchived" });

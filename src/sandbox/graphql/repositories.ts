@@ -102,7 +102,7 @@ const repository: Fields<Repo> = {
   isInOrganization: ({ owner }) => owner.type === "Organization",
   isEmpty: (repo, _, { view }) => view.all(repo.refs.values()).length === 0,
   ...repositoryQueueFields,
-  mergeCommitAllowed: () => true,
+  mergeCommitAllowed: ({ allowsMergeCommits }) => allowsMergeCommits,
   squashMergeAllowed: () => true,
   rebaseMergeAllowed: () => true,
   defaultBranchRef: (repo, _, query) => findRef(repo, BRANCHES + repo.defaultBranch, query),

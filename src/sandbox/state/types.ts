@@ -101,6 +101,7 @@ export interface Repo extends Node<"Repository"> {
   readonly parent: Repo | undefined;
   readonly isPrivate: boolean;
   readonly archived: boolean;
+  readonly allowsMergeCommits: boolean;
   readonly defaultBranch: string;
   readonly git: GitStore;
   readonly refs: Map<string, Ref>;

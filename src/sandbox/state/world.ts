@@ -181,6 +181,7 @@ export class World {
       owner,
       ...this.addressOf(owner, name),
       archived: false,
+      allowsMergeCommits: true,
       git: settings.parent?.git ?? new GitStore(join(this.#directory, String(id))),
       refs: new Map(),
       activity: [],

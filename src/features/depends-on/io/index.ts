@@ -11,11 +11,8 @@ import { trustedApps } from "../../trust/settings.ts";
 import { dependsOn } from "../depends-on.ts";
 import { parseDependsOn } from "../lines.ts";
 import type { Dependency, DependsOn, Published } from "../types.ts";
+import { PUBLISHED_TTL, published } from "./published.ts";
 import { keyOf, resolve } from "./resolve.ts";
-
-/** By thread key. */
-const published = table<Published>("depended-on");
-const PUBLISHED_TTL = 180 * DAY;
 
 /** A dependent renews its row at every run, and it runs at least every few minutes. */
 const DEPENDENT_TTL = DAY;
@@ -80,6 +77,10 @@ export const dependsOnWithIo: FeatureWithIo<DependsOn> = {
       head: thread.head.sha,
       mayRun: report.mayRun,
       isReady: !isShadow && decision.blockers.every(({ kind }) => kind === "cycle"),
+      isInCycle:
+        thread.state === "merged"
+          ? Boolean(data.published?.isInCycle)
+          : data.all.some(({ isInCycle }) => isInCycle),
       digest: digest([thread.state, thread.base.ref, parseDependsOn(thread.body, repo)]),
     };
     const changes = data.all

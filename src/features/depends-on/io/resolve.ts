@@ -6,6 +6,7 @@ import { threadKey } from "../../../reconcile/tables.ts";
 import { neededBy } from "../graph.ts";
 import { type PullName, parseDependsOn } from "../lines.ts";
 import type { Dependencies, DependsOn } from "../types.ts";
+import { published } from "./published.ts";
 
 export interface Resolution extends Pick<Dependencies, "unresolved"> {
   pulls: (LinkedPull & { isInCycle: boolean })[];
@@ -32,12 +33,10 @@ export async function resolve(context: LoadContext<DependsOn>): Promise<Resoluti
   const edges = new Map<string, string[]>();
   const unresolved: Resolution["unresolved"] = [];
 
-  for (let frontier = [root]; frontier.length > 0; ) {
-    const references = frontier
-      .filter(({ state }) => state === "open")
-      .flatMap((from) =>
-        parseDependsOn(from.body, from.repo).map((reference) => ({ from, ...reference })),
-      );
+  for (let frontier = root.state === "open" ? [root] : []; frontier.length > 0; ) {
+    const references = (await stillNeeding(context, frontier)).flatMap((from) =>
+      parseDependsOn(from.body, from.repo).map((reference) => ({ from, ...reference })),
+    );
     const unread = new Map(
       references.flatMap(({ target }) =>
         target && !byName.has(nameOf(target)) ? [[nameOf(target), target]] : [],
@@ -70,11 +69,22 @@ export async function resolve(context: LoadContext<DependsOn>): Promise<Resoluti
   }
   return {
     unresolved: unresolved.slice(0, MAX_DEPENDENCIES),
-    pulls: neededBy(edges, keyOf(root)).map((key) => ({
-      ...(pulls.get(key) as LinkedPull),
-      isInCycle: neededBy(edges, key).includes(keyOf(root)),
-    })),
+    pulls: neededBy(edges, keyOf(root)).map((key) => {
+      const pull = pulls.get(key) as LinkedPull;
+      const isInCycle = pull.state === "open" && neededBy(edges, key).includes(keyOf(root));
+      return { ...pull, isInCycle };
+    }),
   };
+}
+
+/** One that merged as part of a cycle still needs the rest, which may not have landed yet. */
+async function stillNeeding(
+  { runtime }: LoadContext<DependsOn>,
+  pulls: readonly LinkedPull[],
+): Promise<LinkedPull[]> {
+  const merged = pulls.filter(({ state }) => state === "merged");
+  const told = merged.length > 0 ? await runtime.store.getMany(published, merged.map(keyOf)) : [];
+  return pulls.filter((pull) => pull.state === "open" || told[merged.indexOf(pull)]?.isInCycle);
 }
 
 function nameOf(name: PullName): string {
