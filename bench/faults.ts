@@ -14,6 +14,7 @@ const variables = z.object({
 
 const ROWS: Record<string, (outcome: Outcome) => number | string> = {
   Commands: ({ commands }) => commands,
+  "Still unanswered when the faults ended": ({ backlog }) => backlog,
   "Refused with a reason": ({ refusals }) => refusals,
   "Of those, as unprovable": ({ unprovable }) => unprovable.length,
   "Of those, over a second from any push": ({ unprovable }) =>
@@ -47,7 +48,7 @@ export async function run(): Promise<void> {
   const { FAULT_COMMANDS: commands, FAULT_SEED: seed, FAULT_STORE } = variables.parse(process.env);
   const stores = FAULT_STORE ? [FAULT_STORE] : STORES;
   const pullsAtOnce = Math.min(Math.ceil(commands / 25), 100);
-  const pace = { repos: 12, pullsAtOnce, longestPauseMs: 16_000, roundMs: 20_000, quietMs: 65_000 };
+  const pace = { repos: 12, pullsAtOnce, longestPauseMs: 8000, roundMs: 20_000, quietMs: 65_000 };
   const outcomes: Outcome[] = [];
   for (const store of stores) {
     const outcome = await faultRun(store, { commands, seed, ...pace });

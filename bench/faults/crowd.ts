@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { People, PullHandle, RepoHandle } from "../../src/sandbox/people.ts";
 import { RequestFailed } from "../../src/sandbox/people/http.ts";
 import { pick, seededRandom } from "../support/random.ts";
-import { APPROVERS, AUTHOR, KINDS, MEMBERS, REVIEWERS, STRANGER } from "./project.ts";
+import { APP, APPROVERS, AUTHOR, KINDS, MEMBERS, REVIEWERS, STRANGER } from "./project.ts";
 
 type Line = [who: readonly string[], text: string];
 
@@ -10,6 +10,7 @@ const BURSTS = 5;
 const LONGEST_BURST = 8;
 const PUSH_SHARE = 0.06;
 const FAILING_SHARE = 0.15;
+const LOOKS_FOR_ANSWER = 6;
 const ONCE = "/test soak";
 
 const MISTAKES: Line[] = [
@@ -101,6 +102,7 @@ export class Crowd {
     const said: string[] = [];
     for (let burst = 0; burst <= BURSTS; burst++) {
       await sleep(random() * this.#options.longestPauseMs);
+      if (burst > 0) await this.#awaitAnswer(pull);
       if (this.#isDone || (await pull.get()).merged) return;
       const length = Math.ceil(random() * LONGEST_BURST);
       const lines = Array.from({ length }, () => pick(random, pick(random, GROUPS)));
@@ -111,6 +113,15 @@ export class Crowd {
         said.push(text);
         await this.#type(pull.as(pick(random, who)), spell(text, repeats));
       }
+    }
+  }
+
+  /** People who outran a slow machine would leave the App's work until the faults are over. */
+  async #awaitAnswer(pull: PullHandle): Promise<void> {
+    for (let looks = 0; looks < LOOKS_FOR_ANSWER && !this.#isDone; looks++) {
+      const last = (await pull.comments()).at(-1);
+      if (!last || last.user.login === APP || (await pull.reactions(last)).length > 0) return;
+      await sleep(this.#options.longestPauseMs / 2);
     }
   }
 

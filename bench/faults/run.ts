@@ -21,6 +21,8 @@ export interface Plan extends CrowdOptions {
 }
 
 export interface Outcome extends Verdict, Weather {
+  /** Commands that had no answer yet when the faults ended. */
+  backlog: number;
   kills: number;
   redisRestarts: number;
   faultSeconds: number;
@@ -57,16 +59,22 @@ async function play({ people }: Rig, fleet: Fleet, plan: Plan): Promise<Outcome>
       new Crowd(repos, plan).work().finally(() => faults.abort()),
     ]);
     const faultSeconds = Math.round((Date.now() - startedAt) / 1000);
+    const { unanswered: backlog } = judge(await chroniclesOf(repos));
     const settled = await settle(people, repos, plan.quietMs);
     settled.violations.push(...fleet.crashes.map((status) => `crash: exit status ${status}`));
     const { kills, redisRestarts } = fleet;
-    return { ...settled, ...weather, kills, redisRestarts, faultSeconds };
+    return { ...settled, ...weather, backlog, kills, redisRestarts, faultSeconds };
   };
   const [outcome] = await Promise.all([
     stormAndCalm().finally(() => runners.abort()),
     runJobs(people, repos, { ...plan, signal: runners.signal }),
   ]);
   return outcome;
+}
+
+async function chroniclesOf(repos: readonly RepoHandle[]): Promise<Map<string, Chronicle>> {
+  const entries = repos.map(async (repo) => [repo.fullName, await repo.chronicle()] as const);
+  return new Map(await Promise.all(entries));
 }
 
 /** Only watches: no comment, redelivery or restart helps the App along. */
@@ -82,8 +90,7 @@ async function settle(
     const isOverdue = Date.now() - calmSince > PATIENCE_MS;
     const isQuiet = Date.now() - busyUntil >= quietMs;
     if (!isQuiet && !isOverdue) continue;
-    const chronicles = new Map<string, Chronicle>();
-    for (const repo of repos) chronicles.set(repo.fullName, await repo.chronicle());
+    const chronicles = await chroniclesOf(repos);
     const verdict = judge(chronicles);
     if (!isQuiet) verdict.violations.push("unsettled: the App is still writing");
     if (isOverdue || verdict.violations.every(isForGood))

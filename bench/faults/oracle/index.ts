@@ -6,6 +6,7 @@ import { checkBranch, checkMerge, overshoot } from "./merges.ts";
 
 export interface Verdict {
   commands: number;
+  unanswered: number;
   refusals: number;
   /** For each grant that was refused as unprovable, the milliseconds to the nearest push. */
   unprovable: number[];
@@ -47,6 +48,7 @@ export function judge(chronicles: ReadonlyMap<string, Chronicle>): Verdict {
   const refusals = typed.flatMap((command) => command.refusals);
   return {
     commands: typed.length,
+    unanswered: typed.filter((one) => !one.hasReaction && one.refusals.length === 0).length,
     refusals: refusals.length,
     unprovable: stories.flatMap(({ pull, typed }) => unprovableGaps(pull, typed)),
     pulls: stories.length,
