@@ -66,7 +66,7 @@ export class GitHub {
     let answer = await this.restAnswer<Page>(route, { per_page: 100, ...parameters });
     for (;;) {
       yield answer.data;
-      const next = /<([^>]+)>;\s*rel="next"/.exec(String(answer.headers.link))?.[1];
+      const next = nextLink(answer);
       if (!next) return;
       answer = await this.restAnswer<Page>(`GET ${next}`);
     }
@@ -152,6 +152,10 @@ export class GitHub {
     this.#pausedUntil[budget] = this.#options.now() + wait;
     return new RateLimited(wait);
   }
+}
+
+export function nextLink({ headers }: Answer<unknown>): string | undefined {
+  return /<([^>]+)>;\s*rel="next"/.exec(String(headers.link))?.[1];
 }
 
 export function isRateLimit({ type, message }: GraphQLProblem): boolean {

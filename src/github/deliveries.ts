@@ -1,4 +1,4 @@
-import type { GitHub } from "./client.ts";
+import { type GitHub, nextLink } from "./client.ts";
 
 export interface Attempt {
   /** In decimal: it is too large for a number. */
@@ -6,6 +6,7 @@ export interface Attempt {
   /** The same for every attempt at one webhook. */
   guid: string;
   event: string;
+  action: string | null;
   at: number;
   isAccepted: boolean;
 }
@@ -14,21 +15,30 @@ interface AttemptJson {
   id: number | bigint;
   guid: string;
   event: string;
+  action: string | null;
   delivered_at: string;
   status_code: number;
 }
 
-/** Pages of attempts, newest first. GitHub's own filter for failures may leave out time-outs. */
-export async function* listAttempts(asApp: GitHub): AsyncGenerator<Attempt[]> {
-  for await (const page of asApp.pages<AttemptJson[]>("GET /app/hook/deliveries")) {
-    yield page.map(({ id, guid, event, delivered_at, status_code: status }) => ({
-      id: String(id),
-      guid,
-      event,
-      at: Date.parse(delivered_at),
-      isAccepted: status >= 200 && status < 300,
-    }));
-  }
+/** A page of attempts, newest first. GitHub's own filter for failures may leave out time-outs. */
+export async function listAttempts(
+  asApp: GitHub,
+  cursor: string | undefined,
+): Promise<{ attempts: Attempt[]; next: string | undefined }> {
+  const answer = await asApp.restAnswer<AttemptJson[]>("GET /app/hook/deliveries", {
+    per_page: 100,
+    cursor,
+  });
+  const attempts = answer.data.map(({ id, guid, event, action, delivered_at, status_code }) => ({
+    id: String(id),
+    guid,
+    event,
+    action,
+    at: Date.parse(delivered_at),
+    isAccepted: status_code >= 200 && status_code < 300,
+  }));
+  const link = nextLink(answer);
+  return { attempts, next: (link && new URL(link).searchParams.get("cursor")) ?? undefined };
 }
 
 export async function readPayload(asApp: GitHub, id: string): Promise<object | null> {

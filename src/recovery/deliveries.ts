@@ -9,7 +9,7 @@ import { DAY, MINUTE, SECOND } from "../model/time.ts";
 import { registerRepo } from "../reconcile/inbox.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import type { RunOutcome } from "../storage/queue.ts";
-import { put, type Row, remove, table, update } from "../storage/store.ts";
+import { type Change, put, type Row, remove, type Store, table, update } from "../storage/store.ts";
 import { milestones } from "./tables.ts";
 
 /** An attempt is listed only once it has ended, which can take 30 s. */
@@ -20,7 +20,25 @@ const FETCHES_AT_ONCE = 20;
 /** GitHub keeps a delivery for 3 days, and Enterprise Server for 7. */
 const KEPT_FOR = 7 * DAY;
 const CI_EVENTS = ["check_run", "check_suite", "status", "workflow_run"];
-const RANKS = { first: "0", ci: "1", failing: "2" };
+/** Most of these are echoes of the App's own writes, and any read shows the rest. */
+const MINOR_ACTIONS = /^(un)?(labeled|assigned)$|^review_request/;
+const RANKS = { first: "0", later: "1", failing: "2" };
+/** A busy App's listing has many pages, so a backlog gets this long between two of them. */
+const REPLAY_FOR = 10 * SECOND;
+/** In case GitHub stops taking a cursor. */
+const RESUME_WITHIN = 5 * MINUTE;
+
+interface Listing {
+  startedAt: number;
+  since: number;
+  newest: number;
+  pages: number;
+  cursor?: string;
+  endedAt?: number;
+}
+
+/** Only `latest`. It is stored after each page, so that an error or a crash does not start it over. */
+const listings = table<Listing>("delivery-listings");
 
 /** Failed deliveries, oldest first within each rank. No command waits for those past the first. */
 const missed = table<Attempt>("missed-deliveries");
@@ -31,58 +49,73 @@ const noticed = table<true>("noticed-deliveries");
 /** Gives the handlers what GitHub failed to deliver. */
 export async function catchUp(runtime: Runtime): Promise<RunOutcome> {
   const { store, now } = runtime;
-  const startedAt = now();
-  await store.write([put(milestones, "looked", startedAt)]);
-  await noteMissed(runtime);
+  const [latest, [waiting]] = await Promise.all([
+    store.get(listings, "latest"),
+    store.list(missed, { limit: 1 }),
+  ]);
+  const isUnfinished = latest && latest.endedAt === undefined;
+  const hasBacklog = waiting && waiting.id < RANKS.failing;
+  const isFresh = hasBacklog && latest?.endedAt && now() - latest.endedAt < REPLAY_FOR;
+  const { startedAt } = isFresh
+    ? latest
+    : await noteMissed(runtime, isUnfinished ? latest : await beginListing(runtime));
   const batch = await store.list(missed, { limit: REPLAYS_PER_RUN });
   const [failure] = batch.length > 0 ? await replayAll(runtime, batch) : [];
   const [next] = await store.list(missed, { limit: 1 });
   await store.write([
     ...(batch.some(({ id }) => id < RANKS.failing) ? [put(milestones, "missed", now())] : []),
-    ...(next && next.id < RANKS.ci ? [] : [put(milestones, "caught-up", startedAt)]),
+    ...(next && next.id < RANKS.later ? [] : [put(milestones, "caught-up", startedAt)]),
   ]);
   if (failure) throw failure;
-  return next ? { kind: "again", afterMs: 0 } : { kind: "done" };
+  // A listing that was resumed knows nothing of the time in between.
+  return next || isUnfinished ? { kind: "again", afterMs: 0 } : { kind: "done" };
 }
 
-async function noteMissed(runtime: Runtime): Promise<void> {
-  const { store, now } = runtime;
+async function beginListing({ store, now }: Runtime): Promise<Listing> {
+  const startedAt = now();
+  await store.write([put(milestones, "looked", startedAt)]);
   // A new store replays nothing from before its time: a lost one may have acted on that.
-  const thisSecond = Math.floor(now() / SECOND) * SECOND;
+  const thisSecond = Math.floor(startedAt / SECOND) * SECOND;
   const bornAt = await update(store, milestones, "born", (known = thisSecond) => known);
-  const listedUpTo = (await store.get(milestones, "listed")) ?? bornAt;
-  const attempts = await attemptsSince(runtime, Math.max(bornAt, listedUpTo - OVERLAP));
-  const accepted = new Set(attempts.filter(({ isAccepted }) => isAccepted).map(({ guid }) => guid));
-  const failed = new Map(
-    attempts.filter(({ guid }) => !accepted.has(guid)).map((attempt) => [attempt.guid, attempt]),
-  );
+  const newest = (await store.get(milestones, "listed")) ?? bornAt;
+  return { startedAt, since: Math.max(bornAt, newest - OVERLAP), newest, pages: 0 };
+}
+
+async function noteMissed({ app, store, log, now }: Runtime, begun: Listing): Promise<Listing> {
+  const listing = { ...begun };
+  const accepted = new Set<string>();
+  while (listing.endedAt === undefined) {
+    const { attempts, next } = await listAttempts(app.asApp, listing.cursor);
+    const recent = attempts.filter(({ at }) => at >= listing.since);
+    for (const { guid, isAccepted } of recent) if (isAccepted) accepted.add(guid);
+    const failed = recent.filter(({ guid }) => !accepted.has(guid));
+    const changes = await toNotice(store, failed);
+    const hasMore = next !== undefined && recent.length === attempts.length;
+    listing.newest = Math.max(listing.newest, ...recent.map(({ at }) => at));
+    listing.cursor = next;
+    if (++listing.pages === MAX_PAGES || !hasMore) {
+      if (hasMore) log.warn("Too many deliveries to look through. The sweep covers the older ones");
+      listing.endedAt = now();
+      changes.push(put(milestones, "listed", listing.newest));
+    }
+    await store.write([...changes, put(listings, "latest", listing, RESUME_WITHIN)]);
+  }
+  return listing;
+}
+
+async function toNotice(store: Store, attempts: readonly Attempt[]): Promise<Change[]> {
+  const failed = new Map(attempts.map((attempt) => [attempt.guid, attempt]));
   const known = await store.getMany(noticed, [...failed.keys()]);
-  const changes = [...failed.values()]
+  return [...failed.values()]
     .filter((_, index) => !known[index])
     .flatMap((attempt) => {
-      const rank = CI_EVENTS.includes(attempt.event) ? RANKS.ci : RANKS.first;
-      return [
-        put(missed, rank + attempt.id.padStart(24, "0"), attempt, KEPT_FOR),
-        put(noticed, attempt.guid, true, KEPT_FOR),
-      ];
+      const canWait = CI_EVENTS.includes(attempt.event) || MINOR_ACTIONS.test(attempt.action ?? "");
+      const id = (canWait ? RANKS.later : RANKS.first) + attempt.id.padStart(24, "0");
+      return [put(missed, id, attempt, KEPT_FOR), put(noticed, attempt.guid, true, KEPT_FOR)];
     });
-  const newest = attempts.reduce((latest, { at }) => Math.max(latest, at), listedUpTo);
-  await store.write([...changes, put(milestones, "listed", newest)]);
 }
 
-async function attemptsSince({ app, log }: Runtime, since: number): Promise<Attempt[]> {
-  const pages: Attempt[][] = [];
-  for await (const page of listAttempts(app.asApp)) {
-    pages.push(page.filter(({ at }) => at >= since));
-    if (page.some(({ at }) => at < since)) break;
-    if (pages.length < MAX_PAGES) continue;
-    log.warn("Too many deliveries to look through. The sweep covers the older ones");
-    break;
-  }
-  return pages.flat();
-}
-
-/** Fetches many at once, and hands them over in order. Returns what the handlers threw. */
+/** Fetches many at once, and hands them over in order. Returns what went wrong. */
 async function replayAll(runtime: Runtime, batch: readonly Row<Attempt>[]): Promise<unknown[]> {
   const { app, store, log, settings } = runtime;
   const { appId, privateKey, webhookSecret: secret, apiUrl: baseUrl } = settings;
@@ -90,13 +123,19 @@ async function replayAll(runtime: Runtime, batch: readonly Row<Attempt>[]): Prom
   // Until the App knows its own name, it would take its own echoes for someone's acts.
   await Promise.all([probot.load((on) => registerHandlers(on, runtime)), app.login()]);
   const limit = pLimit(FETCHES_AT_ONCE);
-  const fetches = batch.map(({ value }) =>
-    limit(() => readPayload(app.asApp, value.id).catch(undefinedIfMissing)),
+  const fetches = await Promise.allSettled(
+    batch.map(({ value }) =>
+      limit(() => readPayload(app.asApp, value.id).catch(undefinedIfMissing)),
+    ),
   );
-  await Promise.allSettled(fetches);
-  const failures: unknown[] = [];
+  const failures = fetches.flatMap((one): unknown[] =>
+    one.status === "rejected" ? [one.reason] : [],
+  );
   for (const [index, { id, value: attempt }] of batch.entries()) {
-    const payload = await fetches[index];
+    const fetched = fetches[index];
+    // One that could not be fetched keeps its place, and holds up no other.
+    if (fetched?.status !== "fulfilled") continue;
+    const payload = fetched.value;
     const changes = [remove(missed, id)];
     try {
       if (payload) await replay(runtime, probot, attempt, payload);

@@ -1,4 +1,4 @@
-import { expect, test } from "@jest/globals";
+import { expect, jest, test } from "@jest/globals";
 import { catchUp } from "../../src/recovery/deliveries.ts";
 import { discover } from "../../src/recovery/installations.ts";
 import { tick } from "../../src/recovery/timer.ts";
@@ -109,4 +109,30 @@ test("the sweep finds commands, results and base pushes that no delivery tells o
   expect(await held.labels()).toEqual(["do-not-merge/hold"]);
   expect(await tested.gate()).toBe("open");
   await bot.eventually(async () => expect(await conflicting.gate()).toContain("conflicts"));
+});
+
+test("a long listing goes on where it failed, and is not repeated for each batch", async () => {
+  const issue = await bot.openIssue(await bot.repo());
+  bot.advance(2 * MINUTE);
+  await issue.say("dev", "Hello");
+  await run(catchUp);
+  await outage(async () => {
+    for (let count = 0; count < 110; count++) await issue.handle.comment("Chatter");
+    await issue.handle.comment("/assign");
+  });
+  const stopped = bot.now();
+  const runtime = { ...bot.runtime, now: () => stopped };
+  const { asApp } = bot.runtime.app;
+  const send = asApp.restAnswer.bind(asApp);
+  const spy = jest.spyOn(asApp, "restAnswer");
+  spy.mockImplementationOnce(send).mockRejectedValueOnce(new Error("Bad gateway"));
+  await expect(catchUp(runtime)).rejects.toThrow("Bad gateway");
+  spy.mockClear();
+  while ((await catchUp(runtime)).kind === "again");
+  const listed = spy.mock.calls.filter(([route]) => route.endsWith("/deliveries"));
+  spy.mockRestore();
+  expect(listed[0][1].cursor).toBeDefined();
+  expect(listed).toHaveLength(1);
+  await bot.settle();
+  expect((await issue.handle.get()).assignees).toMatchObject([{ login: "dev" }]);
 });
