@@ -3,6 +3,7 @@ import type { Decision } from "../model/decision.ts";
 import type { ThreadRef } from "../model/thread.ts";
 import { MAX_READ_LAG, SECOND } from "../model/time.ts";
 import { explainLostGrants, showFailure, showUnreadable } from "../recovery/notices.ts";
+import { recoverOpening } from "../recovery/opening.ts";
 import { CATCH_UP_QUEUE, type FailingWork, INSTALLATION_QUEUE } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { remove } from "../storage/store.ts";
@@ -89,6 +90,7 @@ export async function reconcile(
   if (failing) showFailure(judgement, failing);
   if (situation.intake.needsCatchUp) await runtime.queue(CATCH_UP_QUEUE).wake("deliveries");
   const waits = await apply(runtime, situation, decision);
+  if (situation.intake.needsCatchUp) await recoverOpening(runtime, situation);
   // The failure is over, so one more run takes the notice down.
   if (failing) await refresh(runtime, ref);
   if (decision.wakeAt !== undefined) waits.push(decision.wakeAt - runtime.now());

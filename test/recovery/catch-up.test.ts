@@ -72,6 +72,28 @@ test("a repository that was first used during a long outage is served from then 
   await bot.eventually(async () => expect(await pr.gate()).toBe("open"));
 });
 
+test.each([
+  ["counts", false, ["lgtm"]],
+  ["does not count if a push was missed too", true, []],
+])("after a missed opening that is never found, an lgtm %s", async (_name, isPushed, labels) => {
+  const repo = await bot.repo();
+  await run(catchUp);
+  bot.advance(2000);
+  const pr = await outage(
+    async () => {
+      const opened = await bot.open(repo);
+      bot.advance(2000);
+      await opened.say("root", "/lgtm");
+      if (isPushed) await opened.push({ "api/new.go": "unseen" });
+      return opened;
+    },
+    { forGood: true },
+  );
+  await pr.poke();
+  await bot.eventually(async () => expect(await pr.replies()).toHaveLength(Number(isPushed)));
+  await bot.eventually(async () => expect(await pr.labels()).toEqual(labels));
+});
+
 test("the timer looks after a silence, and not while webhooks arrive", async () => {
   const pr = await bot.open(await bot.repo());
   const looks = async () =>
