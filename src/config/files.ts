@@ -5,4 +5,6 @@ export interface ConfigFile {
   /** How problems in it are addressed. */
   name: string;
   text: string | { unreadable: string };
+  /** It is private, and those who read this repository's pull requests may not see it. */
+  isHidden?: boolean;
 }

@@ -36,7 +36,15 @@ export class ConfigReader {
 
   /** While `files` are broken, `lastValid` stays in use. With neither, the defaults only explain. */
   effective(files: readonly ConfigFile[], lastValid: readonly ConfigFile[] = []): Config {
-    const { settings: current, problems } = this.parse(files);
+    const { settings: current, problems: found } = this.parse(files);
+    const problems = found.map((problem) =>
+      files.some(({ name, isHidden }) => isHidden && name === problem.file)
+        ? {
+            ...problem,
+            cause: "The file is private, so run `bowsprit validate` on it for the cause.",
+          }
+        : problem,
+    );
     const usable = current ?? (lastValid.length > 0 ? this.parse(lastValid).settings : undefined);
     const settings = usable ?? this.parse([]).settings ?? {};
     return {

@@ -5,20 +5,25 @@ import { BLOB, type BlobAnswer, inlineText } from "./git-data.ts";
 import { queryRepositories } from "./many-repositories.ts";
 import { REPO, type RepoName, type RepoNode, toRepo } from "./repository.ts";
 
-type ConfigNode = { config: BlobAnswer | null } | null;
+type ConfigNode = { isPrivate: boolean; config: BlobAnswer | null } | null;
 
 export interface ConfigAnswer {
   shared: ConfigNode;
   repository: ConfigNode;
 }
 
-export const CONFIG = `config: object(expression: "HEAD:${CONFIG_PATH}") ${BLOB}`;
+export const CONFIG = `isPrivate config: object(expression: "HEAD:${CONFIG_PATH}") ${BLOB}`;
 export const SHARED_CONFIG = `shared: repository(owner: $owner, name: ".github") { ${CONFIG} }`;
 
 /** The organization's file, then the repository's. */
 export function toConfigFiles(repo: RepoName, { shared, repository }: ConfigAnswer): ConfigFile[] {
-  const file = (name: string, node: ConfigNode): ConfigFile[] =>
-    node?.config?.oid ? [{ name, text: inlineText(node.config, MAX_CONFIG_BYTES) }] : [];
+  const file = (name: string, node: ConfigNode): ConfigFile[] => {
+    if (!node?.config?.oid) return [];
+    const isHidden = node.isPrivate && !repository?.isPrivate;
+    return [
+      { name, text: inlineText(node.config, MAX_CONFIG_BYTES), ...(isHidden && { isHidden }) },
+    ];
+  };
   return [
     ...file(`${repo.owner}/.github:${CONFIG_PATH}`, repo.name === ".github" ? null : shared),
     ...file(CONFIG_PATH, repository),

@@ -95,3 +95,10 @@ describe("shadow mode", () => {
     expect((await pr.handle.comments()).filter(({ user }) => user.login === BOT)).toEqual([]);
   });
 });
+
+test("a public PR does not quote the organization's private config", async () => {
+  await bot.repo({ name: "discreet/.github", private: true, config: "codename: heron" });
+  const pr = await bot.open(await bot.repo({ name: "discreet/gadgets" }));
+  expect(await pr.gate()).toMatch(/bowsprit\.yml:1`.*The file is private/);
+  expect((await pr.gate()) + (await pr.status())).not.toContain("codename");
+});
