@@ -67,6 +67,8 @@ export interface ThreadRecord {
   /** The latest inbox entries that were used up, so that a repeated delivery costs nothing. */
   deliveries: string[];
   bookmarks: Bookmarks;
+  /** When the latest read was asked for, by the App's clock. */
+  readAt?: number;
   /** Someone has acted on it outside shadow mode. */
   isTouched: boolean;
   /** Whose standing each read refreshes: the author and everyone whose word counted. */

@@ -1,8 +1,8 @@
 import { type Changes, readChanges, readLatestResults } from "../github/changes.ts";
 import type { PullSummary } from "../model/decision.ts";
 import type { ThreadRef } from "../model/thread.ts";
-import { DAY, MAX_READ_LAG } from "../model/time.ts";
-import { refresh } from "../reconcile/inbox.ts";
+import { DAY, MAX_READ_LAG, MINUTE, SECOND } from "../model/time.ts";
+import { refresh, THREAD_QUEUE } from "../reconcile/inbox.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { openPulls, type RepoRow, records, threadKey } from "../reconcile/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
@@ -14,6 +14,9 @@ import { installations, knownTips } from "./tables.ts";
 /** Both are for each installation and sweep. */
 const REBUILDS_PER_SWEEP = 100;
 const COMMITS_PER_SWEEP = 200;
+
+const OWN_WRITES_WITHIN = 2 * SECOND;
+const SECOND_LOOK = 5 * MINUTE;
 
 const WAITS_FOR_CI = /^check-/;
 
@@ -77,7 +80,7 @@ async function sweepChanges(
     const known = new Set(subjects[index]?.pulls.map(({ number }) => number));
     for (const { number, at } of changes.threads) {
       const ref = { repoId: repo.id, number };
-      if (at >= since) await refresh(runtime, ref, { background: true });
+      if (at >= since) await lookAgain(runtime, ref, at);
       else if (!known.has(number))
         await store.write([
           put(rebuilds(installationId), `${sortable(at)}/${threadKey(ref)}`, ref),
@@ -88,6 +91,15 @@ async function sweepChanges(
   await store.write(
     ids.filter((_, index) => answers[index]).map((id) => put(sweptAt, id, startedAt)),
   );
+}
+
+/** A change at about the time of a run is nearly always the App's own, so its second look can wait. */
+async function lookAgain(runtime: Runtime, ref: ThreadRef, changedAt: number): Promise<void> {
+  const readAt = (await runtime.store.get(records, threadKey(ref)))?.readAt ?? 0;
+  if (changedAt > readAt + OWN_WRITES_WITHIN) return refresh(runtime, ref, { background: true });
+  await runtime
+    .queue(THREAD_QUEUE)
+    .wake(threadKey(ref), { background: true, delayMs: SECOND_LOOK });
 }
 
 async function followTips(runtime: Runtime, repo: RepoRow, changes: Changes): Promise<void> {

@@ -25,6 +25,7 @@ export function advanceRecord(
   now: number,
 ): ThreadRecord {
   const record = structuredClone(stored.record);
+  record.readAt = read.at;
   record.heads = intake.heads;
   record.bases = intake.bases;
   record.contents = record.contents.slice(-REMEMBERED_CONTENTS);

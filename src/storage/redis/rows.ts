@@ -88,7 +88,16 @@ type Script<Reply> = (values: (string | number)[]) => Promise<Reply>;
 export function redisRows(client: Redis): Rows {
   function script<Reply>(name: string, body: string): Script<Reply> {
     client.defineCommand(name, { numberOfKeys: 0, lua: PRELUDE + body });
-    return (Reflect.get(client, name) as Script<Reply>).bind(client);
+    const send = (Reflect.get(client, name) as Script<Reply>).bind(client);
+    return (values) => {
+      // The calls of one turn of the event loop share a system call.
+      const { stream } = client;
+      if (!stream.writableCorked) {
+        stream.cork();
+        setImmediate(() => stream.uncork());
+      }
+      return send(values);
+    };
   }
   const get = script<(string | null)[]>("getRows", GET);
   const list = script<TextRow[]>("listRows", LIST);
