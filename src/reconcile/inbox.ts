@@ -51,7 +51,10 @@ export async function registerRepo(
 ): Promise<void> {
   let known = (await runtime.store.get(repos, String(repo.id))) ?? (await placeRepo(runtime, repo));
   if (seenAt !== undefined && seenAt < known.firstSeenAt) {
-    known = await placeRepo(runtime, known, (row) => ({ ...row, firstSeenAt: seenAt }));
+    known = await placeRepo(runtime, known, (row) => ({
+      ...row,
+      firstSeenAt: Math.min(seenAt, row.firstSeenAt),
+    }));
   }
   if (isSamePlace(known, repo) && !known.pause) return;
   const pause = { reason: "moving", since: runtime.now() } as const;

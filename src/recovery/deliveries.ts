@@ -16,7 +16,7 @@ import { milestones } from "./tables.ts";
 const OVERLAP = MINUTE;
 const MAX_PAGES = 100;
 const REPLAYS_PER_RUN = 100;
-const FETCHES_AT_ONCE = 20;
+const FETCHES_AT_ONCE = 40;
 /** GitHub keeps a delivery for 3 days, and Enterprise Server for 7. */
 const KEPT_FOR = 7 * DAY;
 const CI_EVENTS = ["check_run", "check_suite", "status", "workflow_run"];
@@ -27,6 +27,8 @@ const RANKS = { first: "0", later: "1", failing: "2" };
 const REPLAY_FOR = 10 * SECOND;
 /** In case GitHub stops taking a cursor. */
 const RESUME_WITHIN = 5 * MINUTE;
+
+type Payload = Partial<Webhook["payload"] & Record<"issue" | "pull_request", { number: number }>>;
 
 interface Listing {
   startedAt: number;
@@ -115,7 +117,7 @@ async function toNotice(store: Store, attempts: readonly Attempt[]): Promise<Cha
     });
 }
 
-/** Fetches many at once, and hands them over in order. Returns what went wrong. */
+/** Hands them over side by side, but each thread's in order. Returns what went wrong. */
 async function replayAll(runtime: Runtime, batch: readonly Row<Attempt>[]): Promise<unknown[]> {
   const { app, store, log, settings } = runtime;
   const { appId, privateKey, webhookSecret: secret, apiUrl: baseUrl } = settings;
@@ -131,11 +133,10 @@ async function replayAll(runtime: Runtime, batch: readonly Row<Attempt>[]): Prom
   const failures = fetches.flatMap((one): unknown[] =>
     one.status === "rejected" ? [one.reason] : [],
   );
-  for (const [index, { id, value: attempt }] of batch.entries()) {
-    const fetched = fetches[index];
-    // One that could not be fetched keeps its place, and holds up no other.
-    if (fetched?.status !== "fulfilled") continue;
-    const payload = fetched.value;
+  const handOver = async (
+    { id, value: attempt }: Row<Attempt>,
+    payload?: Payload | null,
+  ): Promise<void> => {
     const changes = [remove(missed, id)];
     try {
       if (payload) await replay(runtime, probot, attempt, payload);
@@ -143,17 +144,33 @@ async function replayAll(runtime: Runtime, batch: readonly Row<Attempt>[]): Prom
       failures.push(error);
       changes.push(put(missed, RANKS.failing + id.slice(1), attempt, KEPT_FOR));
     }
-    await store.write(changes);
+    await store.write(changes).catch((error: unknown) => failures.push(error));
+  };
+  const lanes = new Map<string, Promise<void>>();
+  for (const [index, row] of batch.entries()) {
+    const fetched = fetches[index];
+    // One that could not be fetched keeps its place, and holds up no other.
+    if (fetched?.status !== "fulfilled") continue;
+    const lane = laneOf(fetched.value ?? {});
+    lanes.set(
+      lane,
+      Promise.resolve(lanes.get(lane)).then(() => handOver(row, fetched.value)),
+    );
   }
+  await Promise.all(lanes.values());
   log.info({ deliveries: batch.length }, "Caught up on deliveries that had failed");
   return failures;
+}
+
+function laneOf({ repository, issue, pull_request: pull }: Payload): string {
+  return `${repository?.id}/${(issue ?? pull)?.number}`;
 }
 
 async function replay(
   runtime: Runtime,
   probot: Probot,
   { guid: id, event: name, at }: Attempt,
-  payload: Partial<Webhook["payload"]>,
+  payload: Payload,
 ): Promise<void> {
   const { repository, installation } = payload;
   if (repository && installation) {

@@ -94,6 +94,27 @@ test.each([
   await bot.eventually(async () => expect(await pr.labels()).toEqual(labels));
 });
 
+test("one thread's missed deliveries do not wait for another's", async () => {
+  const repo = await bot.repo();
+  const [slow, quick] = [await bot.openIssue(repo), await bot.openIssue(repo)];
+  await run(catchUp);
+  await outage(async () => {
+    for (const issue of [slow, quick]) await issue.say("dev", "/kind bug");
+  });
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const queue = (name) => ({
+    async wake(key, options) {
+      if (key.endsWith(`/${slow.number}`)) await released;
+      await bot.runtime.queue(name).wake(key, options);
+    },
+  });
+  const caughtUp = catchUp({ ...bot.runtime, queue });
+  await bot.eventually(async () => expect(await quick.labels()).toEqual(["kind/bug"]));
+  release();
+  await caughtUp;
+});
+
 test("the timer looks after a silence, and not while webhooks arrive", async () => {
   const pr = await bot.open(await bot.repo());
   const looks = async () =>
