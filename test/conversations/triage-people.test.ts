@@ -116,7 +116,7 @@ describe("reviewers", () => {
     const repo = await owned("reviewers: [ann", { config: "shadow: true" });
     const pr = await bot.open(repo);
     await repo.commit({ ".github/bowsprit.yml": "shadow: false" });
-    await pr.poke();
+    await pr.say("dev", "Ready now.");
     expect(await requested(pr)).toEqual([]);
     await repo.commit({ "api/OWNERS": "reviewers: [ann, bob]" });
     await pr.poke();
