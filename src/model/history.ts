@@ -46,19 +46,24 @@ export function withMove(history: readonly Transition[], move: Move, now: number
     (transition) =>
       transition.value === move.value &&
       !transition.reports[source] &&
-      (isTimed(transition)
-        ? Math.abs(transition.at - move.at) <= SAME_MOVE_WITHIN &&
-          Boolean(transition.isOpening) === Boolean(move.isOpening)
-        : move.at <= transition.at),
+      (isTimed(transition) ? isSameMove(transition, move) : move.at <= transition.at),
   );
   const reports = { ...known?.reports, [source]: id };
   if (known && isTimed(known)) {
-    return history.map((transition) => (transition === known ? { ...known, reports } : transition));
+    const merged = { ...known, reports, ...(move.isOpening && { isOpening: true }) };
+    return history.map((transition) => (transition === known ? merged : transition));
   }
   const added: Transition = { learnedAt: now, ...known, ...facts, reports };
   const others = history.filter((transition) => transition !== known);
   const place = others.findIndex((transition) => precedes(added, transition));
   return others.toSpliced(place < 0 ? others.length : place, 0, added);
+}
+
+/** A first head that was dated without the opening's webhook is that opening, once it comes. */
+function isSameMove(known: Transition, move: Move): boolean {
+  if (Boolean(known.isOpening) === Boolean(move.isOpening))
+    return Math.abs(known.at - move.at) <= SAME_MOVE_WITHIN;
+  return known.at === move.at && !known.before && !move.before;
 }
 
 function precedes(added: Transition, other: Transition): boolean {
@@ -112,6 +117,7 @@ export function latestGap(history: readonly Transition[]): number {
   const gaps = history.filter(
     (transition, index) =>
       !isTimed(transition) ||
+      (index === 0 && !transition.isOpening) ||
       (transition.before && transition.before !== history[index - 1]?.value),
   );
   return Math.max(0, ...gaps.map(({ learnedAt }) => learnedAt));

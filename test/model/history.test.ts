@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import fc from "fast-check";
-import { transitionAt, withMove, withReading } from "../../src/model/history.ts";
+import { latestGap, transitionAt, withMove, withReading } from "../../src/model/history.ts";
 
 const opened = { id: "0", source: "webhook", value: "A", at: 0, isOpening: true };
 const push = (before, value, second, source = "webhook") => ({
@@ -110,4 +110,16 @@ test("with webhooks lost, repeated and reordered, a comment is never tied to the
     },
   );
   fc.assert(property, { seed: 1, numRuns: 3000 });
+});
+
+test("a first head that was dated to the opening's second still awaits the opening's webhook", () => {
+  const dated = { id: "activity", source: "timeline", value: "a", at: 5000 };
+  const opened = { id: "delivery", source: "webhook", value: "a", at: 5000, isOpening: true };
+  const comment = { id: "comment:1", at: 5000, isVisible: true };
+  const waiting = withMove([], dated, 9000);
+  expect([transitionAt(waiting, comment), latestGap(waiting)]).toEqual([undefined, 9000]);
+  const late = withMove(waiting, opened, 9500);
+  const early = withMove(withMove([], opened, 9000), dated, 9500);
+  for (const history of [late, early])
+    expect([transitionAt(history, comment)?.value, latestGap(history)]).toEqual(["a", 0]);
 });
