@@ -64,7 +64,7 @@ export class Fleet {
   }
 
   async #spawn(role: string): Promise<Service> {
-    const { env } = this.#rig;
+    const env = { ...this.#rig.env, BOWSPRIT_PUBLIC_URL: this.#rig.appUrl };
     const own = role === "worker" ? { ...env, PORT: String(await freePort()) } : env;
     const service = await spawnServe(own, ["--role", role]);
     this.#started.push(service);
