@@ -29,7 +29,8 @@ export async function backUp(
 ): Promise<Counts> {
   const counts = { rows: 0, keys: 0 };
   async function* entries(): AsyncIterable<object> {
-    yield { bowspritBackup: await storage.store.get(about, "format") };
+    // A store that was emptied under the running App has no format row until the next start.
+    yield { bowspritBackup: (await storage.store.get(about, "format")) ?? FORMAT };
     // Work that ends during the dump, or begins during it, may be left half done in the rows.
     const queued = await storage.queued();
     for await (const row of storage.store.dump()) {

@@ -321,6 +321,8 @@ describe("github-queue mode", () => {
     const [pr] = await queued(repo, 1);
     await pr.say("bob", "/hold");
     expect([await runningStates(repo), await isMerged(pr)]).toEqual([[], false]);
+    // Within one second, the new merge group would be the very commit that was just cancelled.
+    bot.advance(2000);
     await pr.say("bob", "/unhold");
     await finishJobs(bot, repo);
     expect(await isMerged(pr)).toBe(true);
