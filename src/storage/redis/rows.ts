@@ -92,7 +92,7 @@ export function redisRows(client: Redis): Rows {
     return (values) => {
       // The calls of one turn of the event loop share a system call.
       const { stream } = client;
-      if (!stream.writableCorked) {
+      if (client.status === "ready" && !stream.writableCorked) {
         stream.cork();
         setImmediate(() => stream.uncork());
       }
