@@ -6,7 +6,7 @@ import { GitHubApp } from "../src/github/app.ts";
 import type { PullHandle } from "../src/sandbox/people.ts";
 import { readSettings } from "../src/service/settings.ts";
 import { markdownTable } from "../src/text/markdown.ts";
-import { residentMegabytes } from "./support/processes.ts";
+import { residentMegabytes, spawnServe } from "./support/processes.ts";
 import { type Rig, STORES, withRig } from "./support/rig.ts";
 
 const PULLS = 200;
@@ -111,6 +111,13 @@ async function storeWebhooks({ env, appUrl }: Rig, pulls: PullHandle[]): Promise
   return `${perSecond.toFixed(0)} a second, 99% in ${times[Math.floor(times.length * 0.99)]?.toFixed(0)} ms`;
 }
 
+/** The same for `serve --role web`, whose workers would be on other cores. */
+async function storeWebhooksAlone(rig: Rig, pulls: PullHandle[]): Promise<string> {
+  await rig.app.stop();
+  rig.app = await spawnServe(rig.env, ["--role", "web"]);
+  return storeWebhooks(rig, pulls);
+}
+
 async function installationOf(env: Rig["env"]): Promise<{ id: number }> {
   const app = new GitHubApp(readSettings(env), { now: Date.now });
   return { id: (await app.findRepo({ owner: "bench", name: "load" })).installationId };
@@ -127,6 +134,7 @@ export async function run(): Promise<void> {
         await approveAll(rig, pulls),
         await mixedComments(rig, single),
         await storeWebhooks(rig, pulls),
+        store === "Redis" ? await storeWebhooksAlone(rig, pulls) : "",
         idle,
       ]);
     });
@@ -134,7 +142,8 @@ export async function run(): Promise<void> {
   const names = [
     `${PULLS} PRs approved at once`,
     "10 mixed comments on one PR",
-    "Webhooks stored",
+    "Webhooks stored, while the same process acts on them",
+    "Webhooks stored by a web role alone",
     "Memory when idle",
   ];
   const rows = names.map((name, row) => [name, ...columns.map((column) => column[row] ?? "")]);
