@@ -2,8 +2,6 @@ import type { Fact } from "../src/model/inbox.ts";
 import type { RepoRef } from "../src/model/thread.ts";
 import { type PostOptions, post, registerRepo } from "../src/reconcile/inbox.ts";
 import type { Runtime } from "../src/reconcile/runtime.ts";
-import { milestones } from "../src/recovery/tables.ts";
-import { put } from "../src/storage/store.ts";
 
 /** The part of Probot's context that every repository event has. */
 export interface Webhook {
@@ -35,6 +33,5 @@ export async function deliver(
 ): Promise<void> {
   const repo = repoOf(webhook);
   await registerRepo(runtime, repo);
-  const changes = [...(options?.changes ?? []), put(milestones, "heard", runtime.now())];
-  await post(runtime, { repoId: repo.id, number }, facts, { id: webhook.id, ...options, changes });
+  await post(runtime, { repoId: repo.id, number }, facts, { id: webhook.id, ...options });
 }

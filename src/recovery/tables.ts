@@ -7,8 +7,8 @@ export const CATCH_UP_QUEUE = "catch-up";
 export const INSTALLATION_QUEUE = "installations";
 
 /**
- * Times by name. Those that others use are `heard`, of the latest webhook, and `caught-up`, before
- * which every failed delivery that GitHub listed has reached its inbox.
+ * Times by name. Others use `caught-up`, before which every failed delivery that GitHub listed has
+ * reached its inbox.
  */
 export const milestones = table<number>("recovery");
 

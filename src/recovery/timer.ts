@@ -5,10 +5,10 @@ import { put, remove } from "../storage/store.ts";
 import { CATCH_UP_QUEUE, INSTALLATION_QUEUE, installations, milestones } from "./tables.ts";
 
 const TICK = 5 * SECOND;
-/** While webhooks arrive, few are being lost, so a look can wait for this much silence. */
-const SILENCE = 8 * SECOND;
+/** With the wait for a tick, a look comes every 15 to 20 s. */
 export const SHORTEST_GAP = 15 * SECOND;
-const LONGEST_GAP = 40 * SECOND;
+/** Where one delivery has just failed, more will, so every tick looks for this long. */
+const WARY_FOR = 40 * SECOND;
 export const SWEEP_EVERY = 5 * MINUTE;
 const DISCOVER_EVERY = HOUR;
 
@@ -17,7 +17,6 @@ export async function startTimer({ store, queue, now }: Runtime): Promise<void> 
   const schedule = async (): Promise<void> => queue(CATCH_UP_QUEUE).every("timer", TICK);
   await store
     .write([
-      put(milestones, "heard", now()),
       put(milestones, "looked", now()),
       remove(milestones, "swept"),
       remove(milestones, "discovered"),
@@ -30,14 +29,12 @@ export async function startTimer({ store, queue, now }: Runtime): Promise<void> 
 export async function tick(runtime: Runtime): Promise<RunOutcome> {
   const { store, queue } = runtime;
   const now = runtime.now();
-  const names = ["heard", "looked", "missed", "swept", "discovered"];
-  const [heard = 0, looked = 0, missed = 0, swept = 0, discovered = 0] = await store.getMany(
+  const names = ["looked", "missed", "swept", "discovered"];
+  const [looked = 0, missed = 0, swept = 0, discovered = 0] = await store.getMany(
     milestones,
     names,
   );
-  const isDue = now - looked >= (now - heard >= SILENCE ? SHORTEST_GAP : LONGEST_GAP);
-  // Where one delivery has just failed, more will.
-  if (!isDue && now - missed >= LONGEST_GAP) return { kind: "done" };
+  if (now - looked < SHORTEST_GAP && now - missed >= WARY_FOR) return { kind: "done" };
   await queue(CATCH_UP_QUEUE).wake("deliveries");
   if (now - swept >= SWEEP_EVERY) {
     for (const { id } of await store.list(installations))

@@ -115,16 +115,15 @@ test("one thread's missed deliveries do not wait for another's", async () => {
   await caughtUp;
 });
 
-test("the timer looks after a silence, and not while webhooks arrive", async () => {
+test("the timer looks every 15 s, also while webhooks arrive", async () => {
   const pr = await bot.open(await bot.repo());
   const looks = async () =>
     (await bot.requestsDuring(() => run(tick))).filter(({ path }) => path.endsWith("/deliveries"));
   bot.advance(MINUTE);
   await run(catchUp);
-  bot.advance(20_000);
-  await pr.say("dev", "Hello");
   expect(await looks()).toEqual([]);
-  bot.advance(10_000);
+  bot.advance(15_000);
+  await pr.say("dev", "Hello");
   expect(await looks()).toHaveLength(1);
 });
 
