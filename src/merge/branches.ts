@@ -65,27 +65,29 @@ function undefinedIfGone(error: unknown): undefined {
   return undefined;
 }
 
-/** Runs `land` while no other queue lands on the item's branches, or else returns undefined. */
-export async function withBranchesLocked<Result>(
+/** Keeps other queues from landing on the item's branches. False if one is doing so now. */
+export async function lockBranches(
   { runtime: { store }, key }: QueueRun,
   item: Item,
-  land: () => Promise<Result>,
-): Promise<Result | undefined> {
-  const branches = [...new Set(item.members.map(branchKey))];
+): Promise<boolean> {
+  const branches = branchesOf(item);
   const holders = await store.getMany(landingLocks, branches);
-  const isLocked =
-    holders.every((holder = key) => holder === key) &&
-    (await store.write([
-      ...branches.map((branch, index) => requireRow(landingLocks, branch, holders[index])),
-      ...branches.map((branch) => put(landingLocks, branch, key, LOCK_TTL)),
-    ]));
-  if (!isLocked) return undefined;
-  try {
-    return await land();
-  } finally {
-    await store.write([
-      ...branches.map((branch) => requireRow(landingLocks, branch, key)),
-      ...branches.map((branch) => remove(landingLocks, branch)),
-    ]);
-  }
+  if (holders.some((holder = key) => holder !== key)) return false;
+  return store.write([
+    ...branches.map((branch, index) => requireRow(landingLocks, branch, holders[index])),
+    ...branches.map((branch) => put(landingLocks, branch, key, LOCK_TTL)),
+  ]);
+}
+
+export async function unlockBranches({ runtime, key }: QueueRun, item: Item): Promise<void> {
+  await runtime.store.write(
+    branchesOf(item).flatMap((branch) => [
+      requireRow(landingLocks, branch, key),
+      remove(landingLocks, branch),
+    ]),
+  );
+}
+
+function branchesOf({ members }: Item): string[] {
+  return [...new Set(members.map(branchKey))];
 }

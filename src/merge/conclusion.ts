@@ -6,6 +6,7 @@ import { MAX_READ_LAG } from "../model/time.ts";
 import { code, link, series } from "../text/markdown.ts";
 import { setTip } from "./branches.ts";
 import type { Stop } from "./clearance.ts";
+import { entangledHeads } from "./entanglement.ts";
 import type { QueueRun } from "./run.ts";
 import { absorb, resizeWindow } from "./speculation.ts";
 import { branchKey, type Item, type Member } from "./tables.ts";
@@ -24,24 +25,34 @@ export async function conclude(run: QueueRun, item: Item, stop: Stop | undefined
     delete item.delay;
     return;
   }
-  const warnings = new Map<Member, string>();
+  const strays: Landed[] = [];
   for (const member of landed) {
-    const { onto, result } = member.landing;
-    const isExact = await isOnExpectedBase(run, member);
-    if (isExact) absorb(run.row, branchKey(member), { onto, head: member.pull.sha, result });
-    if (isExact) setTip(run, branchKey(member), result);
-    else warnings.set(member, mismatchWarning(member));
+    if (!(await takeOver(run, member))) strays.push(member);
   }
   if (!stop && item.test) resizeWindow(run.row, item, (size) => size + 1);
   const partial = stop && landed.length > 0 ? partialWarning(item, stop) : undefined;
-  if (partial || warnings.size > 0) {
+  if (partial || strays.length > 0) {
     const pulls = item.members.map(({ ref }) => ref);
     run.runtime.log.warn({ pulls }, partial ? "A cycle landed in part" : "Merged on another base");
   }
-  await run.dismiss(item, (member) => ({
-    ...exitOf(member, stop),
-    announcement: [partial, warnings.get(member)].filter(Boolean).join("\n\n") || undefined,
-  }));
+  await run.dismiss(item, (member) => {
+    const mismatch = strays.length > 0 && hasLanded(member) && mismatchWarning(member, strays);
+    const announcement = [partial, mismatch].filter(Boolean).join("\n\n") || undefined;
+    return { ...exitOf(member, stop), announcement };
+  });
+}
+
+/** Makes the merge the queue's new tip. False if it did not land where it was meant to. */
+async function takeOver(run: QueueRun, member: Landed): Promise<boolean> {
+  const { onto, result } = member.landing;
+  const [isExact, entangled] = await Promise.all([
+    isOnExpectedBase(run, member),
+    entangledHeads(run, member),
+  ]);
+  if (!isExact) return false;
+  absorb(run.row, branchKey(member), { onto, head: member.pull.sha, result }, entangled);
+  setTip(run, branchKey(member), result);
+  return true;
 }
 
 function exitOf(member: Member, stop: Stop | undefined): Exit {
@@ -72,21 +83,25 @@ async function isOnExpectedBase(run: QueueRun, member: Landed): Promise<boolean>
   }
 }
 
-function mismatchWarning({ base, landing }: Landed): string {
-  return (
-    `**This PR was merged on a base that nobody checked it against.** It was meant to land on ` +
-    `${landing.onto} of ${code(base)}, but the branch moved, or the PR's base changed, between ` +
-    `Bowsprit's last read and the merge. Check that ${landing.result} works.`
+function names(members: readonly Member[]): string {
+  return series(
+    members.map(({ repo, pull }) =>
+      link(code(`${fullName(repo)}#${pull.number}`), `${repo.url}/pull/${pull.number}`),
+    ),
   );
 }
 
+/** A cycle was checked as one, so a member that strayed leaves all of it unchecked. */
+function mismatchWarning(member: Landed, strays: readonly Landed[]): string {
+  const { base, landing } = member;
+  const cause = strays.includes(member)
+    ? `It was meant to land on ${landing.onto} of ${code(base)}, but the branch moved, or the ` +
+      "PR's base changed, between Bowsprit's last read and the merge."
+    : `It merged together with ${names(strays)}, whose base changed at the last moment.`;
+  return `**This PR was merged on a base that nobody checked it against.** ${cause} Check that ${landing.result} works.`;
+}
+
 function partialWarning({ members }: Item, { member: culprit, reason }: Stop): string {
-  const names = (some: readonly Member[]): string =>
-    series(
-      some.map(({ repo, pull }) =>
-        link(code(`${fullName(repo)}#${pull.number}`), `${repo.url}/pull/${pull.number}`),
-      ),
-    );
   return [
     "## ⚠️ PRs that need each other have landed only in part",
     `- Merged: ${names(members.filter(hasLanded))}\n` +

@@ -1,13 +1,14 @@
 import { LAGGING } from "../features/gate/gate.ts";
 import { type GitHubError, isRefusal } from "../github/errors.ts";
-import { mergePull, moveBranch } from "../github/merges.ts";
+import { commitsAhead, mergePull, moveBranch } from "../github/merges.ts";
 import type { Pull } from "../model/thread.ts";
 import { MAX_READ_LAG } from "../model/time.ts";
 import { code } from "../text/markdown.ts";
-import { isFormerTip, noteMove, setTip, withBranchesLocked } from "./branches.ts";
+import { isFormerTip, lockBranches, noteMove, setTip, unlockBranches } from "./branches.ts";
 import { type Clearance, type Cleared, clear, type Stop, toStop, UNSETTLED } from "./clearance.ts";
 import { conclude, hasLanded } from "./conclusion.ts";
 import { buildMergeCommit, mayFastForward, noteRefusal } from "./fast-forward.ts";
+import { hasBegun, isCycleUnderWay } from "./line.ts";
 import { repeatChecks } from "./own-checks.ts";
 import { PATIENCE, type QueueRun } from "./run.ts";
 import { branchKey, type Item, type Landing, type Member } from "./tables.ts";
@@ -15,14 +16,22 @@ import { branchKey, type Item, type Landing, type Member } from "./tables.ts";
 /** Merges the item's members back to back. Returns false if it has to wait. */
 export async function land(run: QueueRun, item: Item): Promise<boolean> {
   const [first] = item.members as [Member];
-  const locked = await withBranchesLocked(run, item, async () => ({
-    stop: await mergeMembers(run, item).catch((error: unknown) =>
+  if (!(await lockBranches(run, item))) {
+    const reason = "Another queue is merging into this branch.";
+    return waitOrConclude(run, item, { kind: "wait", reason, member: first });
+  }
+  try {
+    const stop = await mergeMembers(run, item).catch((error: unknown) =>
       toStop(item.members.find((member) => !hasLanded(member)) ?? first, error),
-    ),
-  }));
-  const stop: Stop | undefined = locked
-    ? locked.stop
-    : { kind: "wait", reason: "Another queue is merging into this branch.", member: first };
+    );
+    return await waitOrConclude(run, item, stop);
+  } finally {
+    // Nothing else lands between the merges of a cycle, even while one of them has to wait.
+    if (!run.row.items.includes(item) || !isCycleUnderWay(item)) await unlockBranches(run, item);
+  }
+}
+
+async function waitOrConclude(run: QueueRun, item: Item, stop: Stop | undefined): Promise<boolean> {
   // A call whose answer was lost may have merged it, and reads can take a while to show that.
   const isInDoubt = item.members.some(
     ({ landing }) =>
@@ -44,7 +53,7 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
     const tip = expectedTip(item, member);
     if (tip) await prepare(run, member, tip);
   }
-  const isResumed = item.members.some(({ landing }) => landing?.calledAt !== undefined);
+  const isResumed = hasBegun(item);
   const clearances = await Promise.all(pending.map((member) => clear(run, member, isResumed)));
   for (const clearance of clearances) await recognise(run, clearance);
 
@@ -101,11 +110,20 @@ async function prepare(run: QueueRun, member: Member, onto: string): Promise<Lan
 async function recognise(run: QueueRun, clearance: Clearance): Promise<void> {
   const { member } = clearance;
   const { landing } = member;
-  if (landing?.calledAt === undefined || !("pull" in clearance)) return;
-  const { merged, base } = clearance.pull;
-  const isOwn = merged?.by === (await run.runtime.app.login());
-  const result = base.tip === landing.commit ? base.tip : isOwn ? merged?.sha : undefined;
-  if (result) await noteLanded(run, member, landing, result);
+  if (landing?.calledAt === undefined) return;
+  const { commit } = landing;
+  const merged = "pull" in clearance ? clearance.pull.merged : undefined;
+  // A fast-forward takes effect even if the pull request has changed since, and then stays open.
+  if (commit && (await isOnBranch(run, member, commit))) {
+    await noteLanded(run, member, landing, commit);
+  } else if (merged?.sha && merged.by === (await run.runtime.app.login())) {
+    await noteLanded(run, member, landing, merged.sha);
+  }
+}
+
+async function isOnBranch(run: QueueRun, member: Member, commit: string): Promise<boolean> {
+  const { repo, base } = member;
+  return (await commitsAhead(run.github(member), repo, base, commit)).ahead_by === 0;
 }
 
 async function checkBase(

@@ -14,6 +14,10 @@ export function hasBegun({ members }: Item): boolean {
   return members.some(({ landing }) => landing?.calledAt !== undefined);
 }
 
+export function isCycleUnderWay(item: Item): boolean {
+  return item.members.length > 1 && hasBegun(item);
+}
+
 /** Brings the line up to date with who is ready, and returns those and their partners. */
 export async function lineUp(run: QueueRun): Promise<Ready> {
   const { runtime, row, key } = run;

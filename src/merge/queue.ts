@@ -4,7 +4,7 @@ import type { RunOutcome } from "../storage/queue.ts";
 import { followTips, TIP_POLL } from "./branches.ts";
 import { runGitHubQueue } from "./github-queue.ts";
 import { land } from "./landing.ts";
-import { hasBegun, lineUp } from "./line.ts";
+import { hasBegun, isCycleUnderWay, lineUp } from "./line.ts";
 import { QueueRun } from "./run.ts";
 import { resizeWindow, speculate } from "./speculation.ts";
 import { branchKey, type Item, mergeQueues, type Test } from "./tables.ts";
@@ -24,7 +24,7 @@ export async function runMergeQueue(runtime: Runtime, key: string): Promise<RunO
   return run.againInMs < Infinity ? { kind: "again", afterMs: run.againInMs } : { kind: "done" };
 }
 
-/** One that has to wait holds up no other. */
+/** One that has to wait holds up no other, unless it is a cycle that has begun to land. */
 async function mergeDirectly(run: QueueRun): Promise<void> {
   await lineUp(run);
   for (const item of run.row.items) {
@@ -32,6 +32,7 @@ async function mergeDirectly(run: QueueRun): Promise<void> {
     if (!hasLeft && item.delay && run.runtime.now() - item.delay.since > DELAY_WORTH_TELLING) {
       await run.showPlace(item, `**Waiting to merge.** ${item.delay.reason}`);
     }
+    if (!hasLeft && isCycleUnderWay(item)) return;
   }
 }
 

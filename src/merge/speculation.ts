@@ -29,11 +29,13 @@ export function absorb(
   { items }: QueueRow,
   branch: string,
   { onto, head, result }: { onto: string; head: string; result: string },
+  entangled: readonly string[],
 ): void {
   for (const test of items.flatMap((item) => item.test ?? [])) {
     test.checkouts = test.checkouts.flatMap((checkout) => {
       const [first, ...heads] = checkout.heads;
       if (checkout.branch !== branch || checkout.tip !== onto || first !== head) return checkout;
+      if (heads.some((other) => entangled.includes(other))) return checkout;
       return heads.length > 0 ? { branch, tip: result, heads } : [];
     });
   }
