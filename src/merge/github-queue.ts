@@ -3,13 +3,14 @@ import { dequeue, enqueue, type QueueEntry, readMergeQueue } from "../github/mer
 import { MAX_READ_LAG, SECOND } from "../model/time.ts";
 import { isInShadow, storedConfig } from "../reconcile/read/repo.ts";
 import { repos } from "../reconcile/tables.ts";
+import { remove } from "../storage/store.ts";
 import { clear, type Stop, toStop, UNSETTLED } from "./clearance.ts";
 import { conclude } from "./conclusion.ts";
 import { type FinalRead, readFinally } from "./final-read.ts";
 import { lineUp } from "./line.ts";
-import { followGroups, type GitHubQueue } from "./merge-groups.ts";
+import { followGroups, type GitHubQueue, noteExpulsion } from "./merge-groups.ts";
 import type { QueueRun } from "./run.ts";
-import type { Item, Member } from "./tables.ts";
+import { expelled, type Item, type Member } from "./tables.ts";
 import { failureExit } from "./wording.ts";
 
 /** Keeps one branch's merge queue at GitHub holding the ready pull requests, and no others. */
@@ -50,6 +51,7 @@ async function removeIfBlocked(
   const read = await queue.read(entry.number);
   if (read?.isLagging) return run.comeBackIn(SECOND);
   if (!read?.rulesGitHubQueue || read.blockers.length === 0) return;
+  await noteExpulsion(run, queue, entry.number);
   await dequeue(run.github(queue), entry.pullId).catch((error: unknown) => {
     if (!isRefusal(error)) throw error;
     // It may have left by itself. If not, the gate on its merge group still stops it.
@@ -71,7 +73,10 @@ async function followItem(run: QueueRun, queue: GitHubQueue, item: Item): Promis
     return run.comeBackIn(SECOND);
   }
   // Putting it back unasked would loop on a failing check, or overrule whoever removed it.
-  const isDropped = (await queue.read(member.ref.number))?.candidate !== undefined;
+  const { repoId, number } = member.ref;
+  const isDropped =
+    !(await run.runtime.store.get(expelled(repoId), String(number))) &&
+    (await queue.read(number))?.candidate !== undefined;
   const reason = item.groupFailure ?? "GitHub or a person took it out of GitHub's merge queue.";
   await run.dismiss(item, () => (isDropped ? failureExit(reason) : { kind: "changed" }));
 }
@@ -84,6 +89,7 @@ async function handOver(run: QueueRun, item: Item, member: Member): Promise<void
     if (pull.merged) return { kind: "changed", reason: "It is merged.", member };
     if (pull.isInMergeQueue) return undefined;
     if (pull.mergeability === "unknown") return { kind: "wait", reason: UNSETTLED, member };
+    await run.runtime.store.write([remove(expelled(member.ref.repoId), String(pull.number))]);
     await enqueue(run.github(member), pull.nodeId, pull.head.sha);
     return undefined;
   };

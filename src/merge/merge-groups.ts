@@ -13,7 +13,7 @@ import type { FinalRead } from "./final-read.ts";
 import { readOutcomes } from "./outcomes.ts";
 import { repeatChecks, writeChecks } from "./own-checks.ts";
 import type { QueueRun } from "./run.ts";
-import { groupQueues, MERGE_QUEUE, type MergeGroup } from "./tables.ts";
+import { expelled, groupQueues, MERGE_QUEUE, type MergeGroup } from "./tables.ts";
 import { jobLinks } from "./wording.ts";
 
 /** One branch's merge queue at GitHub, as one run sees it. */
@@ -40,9 +40,24 @@ export async function followGroups(run: QueueRun, queue: GitHubQueue): Promise<v
     const held = queue.entries.slice(0, index + 1);
     const group = row.groups.find((one) => one.sha === sha) ?? (await open(run, queue, sha, held));
     if (!group || group.isConcluded) continue;
-    const verdict = (await awaited(run, queue, group, held)) ?? (await lastLook(run, queue, held));
+    const isBehind = row.groups.some(
+      (other) =>
+        other !== group && !other.isConcluded && held.some((one) => one.group === other.sha),
+    );
+    const verdict =
+      (await awaited(run, queue, group, held)) ??
+      (isBehind ? waiting("the PRs ahead of it") : await lastLook(run, queue, held));
     if (verdict) await report(run, queue, group, verdict);
   }
+}
+
+/** It then goes back by itself once nothing blocks, unlike one that someone else took out. */
+export async function noteExpulsion(
+  { runtime }: QueueRun,
+  { repo }: GitHubQueue,
+  number: number,
+): Promise<void> {
+  await runtime.store.write([put(expelled(repo.id), String(number), true, DAY)]);
 }
 
 async function readAll(
@@ -93,7 +108,7 @@ async function open(
     });
   }
   // Without its jobs it must never pass, even if the blockers are lifted a moment later.
-  if (isBlocked) await report(run, queue, group, blocked(reads));
+  if (isBlocked) await report(run, queue, group, await turnAway(run, queue, held, reads));
   run.row.groups.push(group);
   return group;
 }
@@ -130,7 +145,13 @@ function waiting(what: string): Verdict {
   return { state: "running", title: "Testing the merge group", summary: `It waits for ${what}.` };
 }
 
-function blocked(reads: readonly FinalRead[]): Verdict {
+async function turnAway(
+  run: QueueRun,
+  queue: GitHubQueue,
+  held: readonly QueueEntry[],
+  reads: readonly FinalRead[],
+): Promise<Verdict> {
+  await noteExpulsion(run, queue, (held.at(-1) as QueueEntry).number);
   const lists = reads
     .filter(({ blockers }) => blockers.length > 0)
     .map(({ pull, blockers }) => `### #${pull.number}\n\n${blockerList(blockers)}`);
@@ -151,7 +172,7 @@ async function lastLook(
   for (const { pull } of stopped) {
     await refresh(run.runtime, { repoId: queue.repo.id, number: pull.number });
   }
-  if (stopped.length > 0) return blocked(stopped);
+  if (stopped.length > 0) return turnAway(run, queue, held, stopped);
   const summary = `Nothing blocks ${series(held.map(({ number }) => `#${number}`))}.`;
   return { state: "success", title: "Ready to merge", summary };
 }

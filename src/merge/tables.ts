@@ -90,6 +90,11 @@ export function groupQueues(repoId: number): Table<string> {
   return table("merge-group-queues", repoId);
 }
 
+/** By number: pull requests that the App itself has had GitHub's queue drop, for a blocker. */
+export function expelled(repoId: number): Table<true> {
+  return table("merge-expelled", repoId);
+}
+
 export function withdrawal(queue: string, ref: ThreadRef): Change[] {
   return [remove(candidates, threadKey(ref)), remove(enrolled(queue), threadKey(ref))];
 }

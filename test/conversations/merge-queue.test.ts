@@ -184,6 +184,34 @@ describe("gate mode", () => {
     ]);
   });
 
+  test("says so too when the answer to that fast-forward is lost", async () => {
+    const repo = await project("mode: gate");
+    const [pr] = await queued(repo, 1);
+    beforeRequest(/PATCH .*heads\/main$/, async (send) => {
+      await pr.handle.push({ "api/0.go": "unreviewed" });
+      await send();
+      return new Response("", { status: 502 });
+    });
+    await finishJobs(bot, repo);
+    await bot.eventually(async () =>
+      expect((await pr.replies(0)).join()).toMatch(/changed while it was being merged/),
+    );
+  });
+
+  test("a squash keeps the results behind it, except where a PR holds the squashed commits", async () => {
+    const repo = await project("mode: gate, method: squash");
+    const prs = await openTested(repo, 2);
+    const from = await prs[0].handle.head();
+    await repo.commit({ "api/0.go": null, "api/2.go": "x" }, { branch: "on-top", from });
+    prs.push(await bot.open(repo, { branch: "on-top", files: { "api/2.go": "package api\n" } }));
+    await finishJobs(bot, repo);
+    await repo.commit({ "news.txt": "moved" });
+    for (const pr of prs) await pr.approveAndLgtm();
+    await finishJobs(bot, repo);
+    expect(await areMerged(prs)).toEqual([true, true, false]);
+    expect(await runningStates(repo)).toEqual([[2, 3]]);
+  });
+
   test("uses the merge call where the rules forbid a push", async () => {
     const repo = await project("mode: gate", {
       rules: [{ requirePullRequest: true, bypass: ["root"] }],
@@ -283,6 +311,18 @@ describe("pull requests that need each other", () => {
     expect([await prs[0].replies(0), await prs[1].replies(0)]).toEqual([[], []]);
   });
 
+  test("all say so when one lands on a base that moved at the last moment", async () => {
+    bot.expectsTrouble = true;
+    const { prs } = await cycle("direct");
+    beforeRequest(/PUT .*merge$/, () => prs[0].handle.repo.commit({ late: "push" }));
+    await prs[1].approveAndLgtm();
+    expect(await areMerged(prs)).toEqual([true, true]);
+    expect([await prs[0].replies(0), await prs[1].replies(0)]).toEqual([
+      [expect.stringMatching(/nobody checked.*the branch moved/)],
+      [expect.stringMatching(/nobody checked.*together with \S+lib#1/)],
+    ]);
+  });
+
   test("say on each what has landed when GitHub refuses one midway", async () => {
     bot.expectsTrouble = true;
     const { prs, finish } = await cycle("direct", [{ requiredApprovals: 1 }]);
@@ -343,6 +383,28 @@ describe("github-queue mode", () => {
     expect([await isMerged(pr), await pr.gate()]).toEqual([false, expect.stringMatching(/hold/)]);
   });
 
+  test("takes its last look at a PR only once those ahead are through", async () => {
+    const repo = await project("mode: github-queue", { rules: rules() });
+    const prs = await queued(repo, 2);
+    const behind = (await runningJobs(repo)).find(({ subject }) => subject === 2);
+    await bot.people.concludeRun(behind, "success");
+    await bot.settle();
+    await bot.people.setFaults({ dropWebhooks: true });
+    await prs[1].act("bob", (it) => it.comment("/hold"));
+    await bot.people.setFaults({});
+    await finishJobs(bot, repo);
+    expect(await areMerged(prs)).toEqual([true, false]);
+  });
+
+  test("blocks where GitHub would not wait for the jobs", async () => {
+    const repo = await project("mode: github-queue", {
+      rules: [{ mergeQueue: true, bypass: ["root"] }],
+    });
+    const [pr] = await queued(repo, 1);
+    expect(await pr.gate()).toMatch(/without waiting for the jobs[^]*required check of `main`/);
+    expect(await isMerged(pr)).toBe(false);
+  });
+
   test("leaves out one whose group failed, and merges the next", async () => {
     const repo = await project("mode: github-queue", { rules: rules() });
     const prs = await queued(repo, 2);
@@ -386,7 +448,10 @@ describe("github-queue mode", () => {
   });
 
   test("says so when the branch has no merge queue", async () => {
-    const [pr] = await queued(await project("mode: github-queue"), 1);
+    const [pr] = await queued(
+      await project("mode: github-queue", { rules: [{ ...REQUIRE_GATE, bypass: ["root"] }] }),
+      1,
+    );
     expect(await pr.status()).toMatch(/Not merged.*No merge queue/);
   });
 });

@@ -3,6 +3,7 @@ import { HOUR } from "../../model/time.ts";
 import { code, plural, series } from "../../text/markdown.ts";
 import { runOf, sameCheck } from "../checks/results.ts";
 import { CHECKS } from "../checks/settings.ts";
+import { GATE_CHECK } from "../gate/gate.ts";
 import { jobStatuses } from "../jobs/status.ts";
 import type { JobStatus } from "../jobs/types.ts";
 import { TRUSTED } from "../wording.ts";
@@ -77,6 +78,27 @@ function untestedBlockers(context: Context<Merge>): Blocker[] {
   ];
 }
 
+function gitHubQueueBlockers(context: Context<Merge>): Blocker[] {
+  const { requiredChecks, base } = context.thread;
+  const found: Blocker[] = [];
+  if (partnersOf(context).length > 0) {
+    found.push({
+      kind: "cycle-unsupported",
+      reason: "GitHub's merge queue cannot merge PRs that need each other as one.",
+      nextStep: "Break the cycle of `Depends-On` lines, or use the merge mode `gate`.",
+    });
+  }
+  if (queueJobs(context).length > 0 && !requiredChecks.some(({ name }) => name === GATE_CHECK)) {
+    found.push({
+      kind: "gate-not-required",
+      reason:
+        "GitHub's merge queue would merge it without waiting for the jobs on its merge group.",
+      nextStep: `An admin can make ${code(GATE_CHECK)} a required check of ${code(base.ref)}, and then comment \`/refresh\`.`,
+    });
+  }
+  return found;
+}
+
 /** What stands in the way only because Bowsprit is the one to merge. */
 export function mergeBlockers(
   context: Context<Merge>,
@@ -93,13 +115,7 @@ export function mergeBlockers(
       nextStep: "Remove all but one.",
     });
   }
-  if (settings.mode === "github-queue" && partnersOf(context).length > 0) {
-    found.push({
-      kind: "cycle-unsupported",
-      reason: "GitHub's merge queue cannot merge PRs that need each other as one.",
-      nextStep: "Break the cycle of `Depends-On` lines, or use the merge mode `gate`.",
-    });
-  }
+  if (settings.mode === "github-queue") found.push(...gitHubQueueBlockers(context));
   // One queue would carry both, and so run each owner's jobs on code that the other chose.
   if (partnersOf(context).some(({ repo }) => repo.owner !== context.repo.owner)) {
     found.push({
