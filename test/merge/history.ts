@@ -1,13 +1,19 @@
 import { JOB_CONFIG, JOB_FILES } from "../../bench/support/job-runs.ts";
 import { seededRandom } from "../../bench/support/random.ts";
-import { refresh } from "../../src/reconcile/inbox.ts";
-import { compareCommits } from "../../src/sandbox/git/commits.ts";
 import { RequestFailed } from "../../src/sandbox/people/http.ts";
-import { jobRuns, lacks, standings, wasWarned } from "./truth.ts";
+import { branchTip } from "../../src/sandbox/state/queries.ts";
+import { BRANCHES, holdsAll, jobRuns, lacks, landings, standings, wasWarned } from "./truth.ts";
 
 const PULLS = [1, 2, 3];
 /** Where these two clash, a job fails on any state that holds both. */
 const CLASHING = [1, 3];
+const FAULTS = [
+  {},
+  { dropWebhooks: 0.5 },
+  { duplicateWebhooks: true },
+  { errorRate: 0.15 },
+  { readLagMs: 200 },
+];
 /** They take time, and have no part in merging. */
 const OFF = ["semver", "size", "reviewers", "ownersLabels", "policyFiles", "testReport"]
   .map((name) => `${name}: { enabled: false }\n`)
@@ -17,7 +23,9 @@ const OFF = ["semver", "size", "reviewers", "ownersLabels", "policyFiles", "test
 export class History {
   log = [];
   #moments = [];
-  #lastReads = new Map();
+  #reads = [];
+  #calls = [];
+  #faults = {};
   #turn = Promise.resolve();
   #isCalm = false;
 
@@ -26,11 +34,12 @@ export class History {
     this.seed = seed;
     this.random = seededRandom(seed);
     this.org = `history${seed}`;
-    this.mode = this.pick(["direct", "gate", "gate"]);
-    const links = this.pick(["none", "none", "chain", "cycle"]);
+    this.mode = this.pick(["direct", "gate", "gate", "gate", "github-queue"]);
+    const loop = this.mode === "github-queue" ? "none" : "cycle";
+    const links = this.pick(["none", "none", "chain", loop]);
     this.needs = { none: {}, chain: { 2: 1 }, cycle: { 1: 2, 2: 1 } }[links];
     this.partners = links === "cycle" ? this.needs : {};
-    this.hasClash = this.mode === "gate" && links === "none";
+    this.hasClash = this.mode !== "direct" && links === "none";
     stage.histories.set(this.org, this);
   }
 
@@ -42,12 +51,21 @@ export class History {
     return this.rows.issues[number - 1];
   }
 
+  #pickRules() {
+    const bypass = ["root"];
+    const requiredChecks = ["bowsprit/gate"];
+    if (this.mode === "github-queue")
+      return BRANCHES.map((branch) => ({ branch, bypass, requiredChecks, mergeQueue: true }));
+    const rule = { bypass, ...this.pick([{}, { requirePullRequest: true }]) };
+    return [{ ...rule, requiredChecks: this.pick([[], requiredChecks]) }];
+  }
+
   async start() {
-    const merge = `merge: { mode: ${this.mode}, method: ${this.pick(["merge", "merge", "squash"])} }`;
-    const config = `${OFF}${this.mode === "gate" ? JOB_CONFIG : ""}${merge}\nchecks: { required: [ci] }`;
+    const method = this.pick(["merge", "merge", "merge", "squash", "rebase"]);
+    const merge = `merge: { mode: ${this.mode}, method: ${method} }`;
+    const config = `${OFF}${this.mode === "direct" ? "" : JOB_CONFIG}${merge}\nchecks: { required: [ci] }`;
     const files = { ...JOB_FILES, OWNERS: "approvers: [root]\n", ".github/bowsprit.yml": config };
-    const rule = { bypass: ["root"], ...this.pick([{}, { requirePullRequest: true }]) };
-    const rules = [{ ...rule, requiredChecks: this.pick([[], ["bowsprit/gate"]]) }];
+    const rules = this.#pickRules();
     const name = `${this.org}/repo`;
     this.repo = await this.stage.people.createRepo(name, {
       members: ["root", "dev"],
@@ -118,24 +136,17 @@ export class History {
 
   #setFaults(faults) {
     this.hasLostWebhooks ||= Boolean(faults.dropWebhooks);
-    const seeded = { ...faults, seed: this.seed };
-    return this.#do(JSON.stringify(faults), () => this.stage.people.setFaults(seeded, this.org));
-  }
-
-  async #holds(run, number) {
-    const { merge } = this.row(number);
-    if (run.pulls.some((pull) => pull.number === number)) return true;
-    return (
-      merge !== null &&
-      (await compareCommits(this.rows.git, run.base, merge.oid)).ahead.length === 0
-    );
+    return this.#do(JSON.stringify(faults), async () => {
+      await this.stage.people.setFaults({ ...faults, seed: this.seed }, this.org);
+      this.#faults = faults;
+    });
   }
 
   async finishJobs(share = 1, flakiness = 0) {
     for (const run of jobRuns(this.rows).filter(({ isRunning }) => isRunning)) {
       if (this.random() >= share) continue;
-      const held = await Promise.all(CLASHING.map((number) => this.#holds(run, number)));
-      const fails = (this.hasClash && held.every(Boolean)) || this.random() < flakiness;
+      const clashes = this.hasClash && (await holdsAll(this.rows, run, CLASHING));
+      const fails = clashes || this.random() < flakiness;
       const what = `job for #${run.subject} on ${run.pulls.map(({ number }) => number).join()}`;
       await this.#do(`${what} ${fails ? "fails" : "passes"}`, () =>
         this.stage.people.concludeRun(run, fails ? "failure" : "success"),
@@ -145,10 +156,7 @@ export class History {
 
   async step() {
     const dice = this.random();
-    if (dice < 0.15) {
-      const faults = [{}, { dropWebhooks: 0.5 }, { duplicateWebhooks: true }, { errorRate: 0.15 }];
-      await this.#setFaults(this.pick(faults));
-    }
+    if (dice < 0.15) await this.#setFaults(this.pick(FAULTS));
     await (dice > 0.7 ? this.#spoil(this.pick(PULLS)) : this.#help(this.pick(PULLS)));
     await this.finishJobs(0.6, 0.05);
   }
@@ -160,34 +168,27 @@ export class History {
       await this.#spoil(number);
       await this.#setFaults({});
     }
-    await this.#do(`last read of #${number}`, async () => {
-      if (!this.row(number).merge) this.#lastReads.set(number, performance.now());
-    });
+    await this.#do(`last read of #${number}`, async () =>
+      this.#reads.push({ number, at: performance.now(), lagMs: this.#faults.readLagMs ?? 0 }),
+    );
   }
 
   async beforeMergeCall() {
     const isRaced = !this.#isCalm && this.random() < 0.15;
     if (isRaced) await this.#on(this.pick(PULLS), this.pick(["push", "move base", "retarget"]));
-    await this.#do("merge call", async () => undefined);
+    await this.#do("merge call", async () => this.#calls.push(performance.now()));
   }
 
   /** From here on nothing goes wrong. */
   async calmDown() {
     this.#isCalm = true;
     await this.#setFaults({});
-    for (const number of this.unmerged()) await this.#help(number);
-  }
-
-  /** What the periodic sweep does for the webhooks that were lost. */
-  async sweep() {
-    if (!this.hasLostWebhooks) return;
-    for (const number of PULLS)
-      await refresh(this.stage.app.runtime, { repoId: this.rows.id, number });
+    for (const number of await this.unmerged()) await this.#help(number);
   }
 
   /** Does what the gate asks for, but only where the App has a right to ask. */
   async answerGate() {
-    for (const number of this.unmerged()) {
+    for (const number of await this.unmerged()) {
       const summary = await this.gate(number);
       const isUnproven = this.hasLostWebhooks || wasWarned(this.row(number), "I cannot prove");
       const hasFailed = jobRuns(this.rows).some(({ conclusion }) => conclusion === "failure");
@@ -203,14 +204,14 @@ export class History {
   }
 
   /** Those that ought to merge in the end, and have not. */
-  unmerged() {
-    const isBeaten = (number) =>
-      this.hasClash &&
-      CLASHING.includes(number) &&
-      CLASHING.some(
-        (other) => this.row(other).merge && this.row(other).baseRef === this.row(number).baseRef,
-      );
-    return PULLS.filter((number) => !this.row(number).merge && !isBeaten(number));
+  async unmerged() {
+    const open = [];
+    for (const { number, merge, baseRef, headOid } of this.rows.issues) {
+      const state = { base: branchTip(this.rows, baseRef), pulls: [{ number, sha: headOid }] };
+      const isBeaten = this.hasClash && (await holdsAll(this.rows, state, CLASHING));
+      if (!merge && !isBeaten) open.push(number);
+    }
+    return open;
   }
 
   merged() {
@@ -219,23 +220,20 @@ export class History {
 
   async violations() {
     const moments = [...this.#moments, performance.now()];
+    const all = await landings(this.rows);
+    const facts = { moments, all, reads: this.#reads, calls: this.#calls, mode: this.mode };
     const found = [];
-    for (const number of this.merged()) {
-      const [needs, partner] = [this.needs[number], this.partners[number]];
-      const facts = {
-        moments,
-        lastRead: this.#lastReads.get(number),
-        mode: this.mode,
-        needs,
-        partner,
-      };
-      found.push(
-        ...(await lacks(this.row(number), facts)).map(
-          (need) => `#${number} merged without: ${need}`,
-        ),
-      );
+    for (const landing of all) {
+      const { number } = landing.pull;
+      const links = { needs: this.needs[number], partner: this.partners[number] };
+      for (const need of await lacks(landing, { ...facts, ...links }))
+        found.push(`#${number} landed without: ${need}`);
     }
-    for (const number of this.unmerged())
+    for (const number of this.merged()) {
+      if (!all.some(({ pull }) => pull.number === number))
+        found.push(`#${number} is merged, and its code is on no branch`);
+    }
+    for (const number of await this.unmerged())
       found.push(`#${number} never merged: ${await this.gate(number)}`);
     return found.map(
       (problem) => `Seed ${this.seed}: ${problem}\n  ${this.log.join("; ").replaceAll("\n", " ")}`,

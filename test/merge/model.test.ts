@@ -27,13 +27,12 @@ async function play(stage, histories) {
   }
   stage.advance(2 * SECOND);
   await all((history) => history.calmDown());
-  await all((history) => history.sweep());
   // Only the App's own timers, the jobs and the gate's own requests move things on.
   for (let round = 0; round < 30; round++) {
     await stage.settle();
     stage.advance(Math.min(2 ** round * SECOND, 5 * MINUTE));
     await stage.settle();
-    if (round > 5 && histories.every((history) => history.unmerged().length === 0)) break;
+    if (round > 5 && (await all((history) => history.unmerged())).flat().length === 0) break;
     await all((history) => history.finishJobs());
     if (round % 3 === 1) await all((history) => history.answerGate());
   }

@@ -9,6 +9,7 @@ import { readSettings } from "../../src/service/settings.ts";
 import { currentQueue, SimulatedStorage } from "../support/simulated-storage.ts";
 
 const ORGANIZATION = /history\d+/;
+const MERGE_CALL = /^(PUT .*merge|PATCH .*heads(\/|%2F)(main|release))$/;
 
 /** The real App and the sandbox, shared by many histories, with a tap on the wire between them. */
 export class Stage {
@@ -83,10 +84,14 @@ export class Stage {
     if (/ (user|app)-/.test(headers?.authorization) || url.includes("/_sandbox/")) return send();
     if (this.#isCut) throw new Error("The process has died");
     if (currentQueue.getStore() === MERGE_QUEUE) {
-      const history = this.histories.get(ORGANIZATION.exec(url + body)?.[0]);
+      const history =
+        this.histories.get(ORGANIZATION.exec(url + body)?.[0]) ??
+        [...this.histories.values()].find(({ rows }) => body?.includes(`"${rows?.nodeId}"`));
       const isRead = body?.includes("issueOrPullRequest");
       if (isRead) await history?.beforeLastRead(JSON.parse(body).variables.number);
-      if (/merge$|heads(\/|%2F)(main|release)$/.test(url)) await history?.beforeMergeCall();
+      // In GitHub's queue, the App's last word is the green gate on the merge group.
+      const opensGate = body?.includes("Nothing blocks #");
+      if (opensGate || MERGE_CALL.test(`${method} ${url}`)) await history?.beforeMergeCall();
     }
     const response = await send();
     if (this.#isCut) throw new Error("The process has died");

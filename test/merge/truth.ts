@@ -1,6 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { testedState } from "../../bench/support/job-runs.ts";
 import { readCommit } from "../../src/sandbox/git/commits.ts";
-import { View } from "../../src/sandbox/state/history.ts";
+import { entriesByName } from "../../src/sandbox/git/trees.ts";
+import { View, valuesOf } from "../../src/sandbox/state/history.ts";
+
+export const BRANCHES = ["main", "release"];
+const UNCHECKED_BASE = "a base that nobody checked";
 
 /**
  * What a pull request had at each of the given moments, from the sandbox's own rows alone. People
@@ -46,60 +51,102 @@ export function jobRuns(repo, view = new View(Infinity)) {
   }));
 }
 
-const firstParent = async (repo, oid) => (await readCommit(repo.git, oid)).parents[0];
+/** Each pull request changes only the file of its own number, and no text is ever written twice. */
+const fileOf = (number) => `file${number}`;
 
-/** Whether the run tested exactly what the branch held once this pull request had landed. */
-async function testedTheResult(pull, { base, pulls }, partner) {
-  const { repo } = pull;
-  const place = pulls.findIndex(({ number }) => number === pull.number);
-  if (pulls.slice(place + 1).some(({ number }) => number !== partner)) return false;
-  let tip = pull.merge.oid;
-  for (const { number, sha } of pulls.slice(0, place + 1).reverse()) {
-    const landed = repo.issues[number - 1];
-    if (landed.merge?.oid !== tip || landed.headOid !== sha) return false;
-    tip = await firstParent(repo, tip);
+/** Path to object id, for the top of a commit. */
+async function filesAt({ git }, commit) {
+  const entries = await entriesByName(git, (await readCommit(git, commit)).tree);
+  return Object.fromEntries([...entries].map(([name, { oid }]) => [name, oid]));
+}
+
+/** What these heads give when they are merged onto the base. */
+async function filesOf(repo, { base, pulls }) {
+  const files = await filesAt(repo, base);
+  for (const { number, sha } of pulls)
+    files[fileOf(number)] = (await filesAt(repo, sha))[fileOf(number)];
+  return files;
+}
+
+export async function holdsAll(repo, state, numbers) {
+  const files = await filesOf(repo, state);
+  return numbers.every((number) => fileOf(number) in files);
+}
+
+/** Each time that a pull request's code reached a branch, oldest first, whatever GitHub calls merged. */
+export async function landings(repo) {
+  const found = [];
+  for (const branch of BRANCHES) {
+    let before = {};
+    for (const { at, value: tip } of valuesOf(repo.refs.get(`refs/heads/${branch}`), "oid")) {
+      const files = await filesAt(repo, tip);
+      for (const pull of repo.issues) {
+        const file = fileOf(pull.number);
+        if (files[file] === before[file]) continue;
+        for (const { value: head } of valuesOf(pull, "headOid")) {
+          if ((await filesAt(repo, head))[file] === files[file])
+            found.push({ pull, head, branch, at, files });
+        }
+      }
+      before = files;
+    }
   }
-  return tip === base;
+  return found.sort((one, other) => one.at - other.at);
 }
 
 export function wasWarned(pull, warning) {
   return pull.comments.some(({ body }) => body.includes(warning));
 }
 
-/** Whether the partner of a cycle followed with no job started for it in between. */
-function mergedNext({ repo, number }, moments, after) {
-  const pull = repo.issues[number - 1];
-  const landedAt = moments.find((at) => new View(at).see(pull)?.merge);
-  const queuedJobs = (at) =>
-    jobRuns(repo, new View(at)).filter((run) => run.isQueued && run.subject === number).length;
-  return landedAt !== undefined && queuedJobs(landedAt) === queuedJobs(moments[after]);
+/** Whether a job that had passed by then tested just what the branch held after the landing. */
+async function wasTested({ pull, files }, partner, at) {
+  const { repo, number } = pull;
+  for (const { subject, conclusion, base, pulls } of jobRuns(repo, new View(at))) {
+    if (subject !== number || conclusion !== "success") continue;
+    // The first of a cycle lands without the partner that it was tested with.
+    const isAhead = pulls.at(-1)?.number === partner;
+    const state = { base, pulls: isAhead ? pulls.slice(0, -1) : pulls };
+    if (isDeepStrictEqual(await filesOf(repo, state), files)) return true;
+  }
+  return false;
 }
 
-/** What a merged pull request lacked all the way from the App's last read to the merge. */
-export async function lacks(pull, { moments, lastRead, mode, needs, partner }) {
-  const { repo } = pull;
-  const after = moments.findIndex((at) => new View(at).see(pull)?.merge);
-  const from = moments.findLastIndex((at) => at <= (lastRead ?? moments[after]));
-  const window = standings(pull, moments).slice(from, after + 1);
-  const found = Object.keys(window[0].has).filter(
-    (need) => !window.some(({ head, has }) => head === pull.headOid && has[need]),
+/** Whether the partner was there already, or came next on a test from before this landing. */
+async function landedTogether(landing, { all, partner, mode }) {
+  const theirs = all.find(({ pull }) => pull.number === partner);
+  if (!theirs || theirs.at < landing.at) return theirs !== undefined;
+  const isBetween = ({ at, branch }) =>
+    at > landing.at && at < theirs.at && [landing.branch, theirs.branch].includes(branch);
+  if (all.some(isBetween)) return false;
+  const isUnchecked = mode === "direct" || wasWarned(theirs.pull, UNCHECKED_BASE);
+  return isUnchecked || wasTested(theirs, landing.pull.number, landing.at);
+}
+
+/** What a landing lacked all the way from the App's last read, or what that read could show. */
+export async function lacks(landing, facts) {
+  const { moments, reads, calls, all, mode, needs, partner } = facts;
+  const { pull, head, branch, at } = landing;
+  const call = calls.findLast((time) => time < at);
+  const read = reads.findLast((one) => one.number === pull.number && one.at < call);
+  if (!read) return ["a last read"];
+  const window = standings(pull, moments).slice(
+    moments.findLastIndex((moment) => moment <= read.at - read.lagMs),
+    moments.findIndex((moment) => moment > at) + 1,
   );
-  const view = new View(moments[after]);
-  if (needs && needs !== partner && !view.see(repo.issues[needs - 1]).merge)
-    found.push("dependency");
+  const found = Object.keys(window[0].has).filter(
+    (need) => !window.some((standing) => standing.head === head && standing.has[need]),
+  );
+  const isThere = (number) => all.some((other) => other.pull.number === number && other.at < at);
+  if (needs && needs !== partner && !isThere(needs)) found.push("its dependency");
+  if (partner && !wasWarned(pull, "only in part") && !(await landedTogether(landing, facts)))
+    found.push("its partner, or a warning");
+  const isShown = pull.merge && pull.headOid === head && pull.baseRef === branch;
+  if (!isShown && !wasWarned(pull, `${head} has landed`)) found.push("saying so");
   // GitHub's merge call cannot pin the base, so there the promise is a warning.
-  const isExcused = wasWarned(pull, "a base that nobody checked");
-  if (window[0].base !== pull.baseRef && !isExcused) found.push("the base branch that was read");
-  const other = partner && view.see(repo.issues[partner - 1]);
-  const isTogether =
-    !other || other.merge || wasWarned(pull, "only in part") || mergedNext(other, moments, after);
-  if (!isTogether) found.push("its partner, or a warning");
-  if (mode === "gate" && !isExcused) {
-    const passed = jobRuns(repo, view).filter(
-      ({ subject, conclusion }) => subject === pull.number && conclusion === "success",
-    );
-    const exact = await Promise.all(passed.map((run) => testedTheResult(pull, run, partner)));
-    if (!exact.includes(true)) found.push("a passing job on exactly this state");
-  }
+  if (wasWarned(pull, UNCHECKED_BASE)) return found;
+  if (!window.some((standing) => standing.at <= read.at && standing.base === branch))
+    found.push("the base branch that was read");
+  if (mode !== "direct" && !(await wasTested(landing, partner, at)))
+    found.push("a passing job on exactly this state");
   return found;
 }

@@ -40,7 +40,7 @@ export class SimulatedStorage {
     };
     const queue = (name) => ({
       wake: guarded((key, { delayMs = 0 } = {}) => this.#wake({ name, key }, delayMs)),
-      every: async () => undefined,
+      every: guarded((key, intervalMs) => this.#repeat({ name, key }, intervalMs)),
       work: (run) => {
         process.workers.set(name, run);
         this.#dispatch();
@@ -60,9 +60,10 @@ export class SimulatedStorage {
   }
 
   tick() {
-    for (const [id, { due, job }] of this.#timers) {
+    for (const [id, { due, job, intervalMs }] of this.#timers) {
       if (due > this.now()) continue;
-      this.#timers.delete(id);
+      if (intervalMs) this.#repeat(job, intervalMs);
+      else this.#timers.delete(id);
       this.#wake(job, 0);
     }
   }
@@ -93,6 +94,14 @@ export class SimulatedStorage {
       if (kind === "remove") rows.delete(id);
     }
     return true;
+  }
+
+  #repeat(job, intervalMs) {
+    this.#timers.set(`every ${job.name} ${job.key}`, {
+      due: this.now() + intervalMs,
+      job,
+      intervalMs,
+    });
   }
 
   #wake(job, delayMs, timer = Symbol()) {
