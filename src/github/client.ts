@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { ProbotOctokit } from "probot";
 import { SECOND } from "../model/time.ts";
-import { GitHubError, type Headers, RateLimited, rateLimitWait } from "./errors.ts";
+import { GitHubError, type Headers, NoAccess, RateLimited, rateLimitWait } from "./errors.ts";
 
 export interface GraphQLProblem {
   type?: string;
@@ -28,6 +28,11 @@ export interface ClientOptions {
   graphqlUrl: string;
   now(): number;
   onAnswer?(answer: Omit<Answer<unknown>, "data">): void;
+}
+
+interface OctokitError extends Error {
+  request?: { url: string };
+  response?: Answer<{ message?: string }>;
 }
 
 const API_VERSION = "2022-11-28";
@@ -129,22 +134,24 @@ export class GitHub {
         this.#options.onAnswer?.(answer);
         return answer;
       } catch (error) {
-        throw this.#explain(budget, error as Error & { response?: Answer<{ message?: string }> });
+        throw this.#explain(budget, error as OctokitError);
       }
     });
   }
 
   /** Octokit's own error holds the request, body and all, which must not reach a log. */
-  #explain(
-    budget: "rest" | "graphql",
-    { message, response }: Error & { response?: Answer<{ message?: string }> },
-  ): Error {
+  #explain(budget: "rest" | "graphql", { message, request, response }: OctokitError): Error {
     const { status = 0, headers = {}, data } = response ?? {};
     this.#options.onAnswer?.({ status, headers });
     if (status === 401) this.#octokit = this.#options.connect();
     const isLimited = status === 403 && (headers["retry-after"] || /rate limit/i.test(message));
     if (status === 429 || isLimited) return this.#pause(budget, headers);
-    return new GitHubError(data?.message ?? message.slice(0, 200), status);
+    const isTokenRefused =
+      [403, 404].includes(status) &&
+      /\/app\/installations\/\d+\/access_tokens$/.test(request?.url ?? "");
+    const isSuspended = status === 403 && /installation has been suspended/i.test(message);
+    const Failure = isTokenRefused || isSuspended ? NoAccess : GitHubError;
+    return new Failure(data?.message ?? message.slice(0, 200), status);
   }
 
   #pause(budget: "rest" | "graphql", headers: Headers): RateLimited {
@@ -167,8 +174,9 @@ async function repeatRead<Result>(read: () => Promise<Result>): Promise<Result> 
     try {
       return await read();
     } catch (error) {
-      if (attempt === READ_ATTEMPTS || !(error instanceof GitHubError) || error.isRefusal)
-        throw error;
+      const mayPass =
+        error instanceof GitHubError && !error.isRefusal && !(error instanceof NoAccess);
+      if (attempt === READ_ATTEMPTS || !mayPass) throw error;
     }
   }
 }

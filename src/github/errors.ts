@@ -22,6 +22,13 @@ export class GitHubError extends Error {
   }
 }
 
+/** The installation is suspended or gone. That says nothing about the thing that was asked for. */
+export class NoAccess extends GitHubError {
+  override get isRefusal(): boolean {
+    return false;
+  }
+}
+
 export class RateLimited extends Error {
   readonly retryAfterMs: number;
 
