@@ -141,6 +141,8 @@ needsRebase:
 mergeRules: []
 freeze:
   enabled: true
+failingWork:
+  enabled: true
 gate:
   enabled: true
 merge:

@@ -6,6 +6,7 @@ import { checks } from "./checks/checks.ts";
 import { cherryPickWithIo } from "./cherry-pick/io/index.ts";
 import { dcoWithIo } from "./dco/io.ts";
 import { dependsOnWithIo } from "./depends-on/io/index.ts";
+import { failingWorkNotices } from "./failing-work/failing-work.ts";
 import { freezeWithIo } from "./freeze/io.ts";
 import { gateWithIo } from "./gate/io.ts";
 import { helpWantedWithIo } from "./help-wanted/io.ts";
@@ -74,6 +75,7 @@ export const features: readonly FeatureWithIo<AnyShape>[] = [
   needsRebase,
   mergeRules,
   freezeWithIo,
+  failingWorkNotices,
   gateWithIo,
   mergeWithIo,
   pagesWithIo,

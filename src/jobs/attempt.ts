@@ -104,6 +104,7 @@ export class Attempt {
       run.silences = (run.silences ?? 0) + 1;
       run.lookAt = Math.min(run.lookAt, this.#now() + 2 ** (run.silences - 1) * SECOND);
       if (error instanceof RateLimited) run.lookAt = this.#now() + error.retryAfterMs;
+      else this.#ledger.failures.push(error);
       return undefined;
     }
   }

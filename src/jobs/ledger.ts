@@ -29,6 +29,8 @@ export class Ledger {
   readonly nodes: Node[];
   /** Stored with the next save. */
   readonly pending: Change[] = [];
+  /** Why executors gave no answer during this run. */
+  readonly failures: unknown[] = [];
   #stored: Progress;
 
   constructor(runtime: Runtime, request: StoredRequest, stored: Progress) {

@@ -6,6 +6,9 @@ import { post } from "../reconcile/inbox.ts";
 import { isInShadow, storedConfig } from "../reconcile/read/repo.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { repos } from "../reconcile/tables.ts";
+import { noteFailure, noteRecovery } from "../recovery/failures.ts";
+import { park } from "../recovery/pauses.ts";
+import { failingWork } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { digest } from "../text/digest.ts";
 import { Attempt } from "./attempt.ts";
@@ -17,6 +20,7 @@ import {
   BUILDSET_QUEUE,
   type Cancellation,
   cancellations,
+  EXECUTOR_CALLS,
   progresses,
   requests,
 } from "./tables.ts";
@@ -34,9 +38,15 @@ export async function runBuildset(runtime: Runtime, id: string): Promise<RunOutc
   ]);
   if (!request || !progress) return { kind: "done" };
   const row = await store.get(repos, String(request.refs.repo.id));
-  // The repository may have been renamed, or have a new default branch.
-  const repo = row?.details ?? request.refs.repo;
+  // The repository may have moved, or have a new default branch.
+  const { installationId, owner, name } = row ?? request.refs.repo;
+  const repo = { ...(row?.details ?? request.refs.repo), installationId, owner, name };
   const ledger = new Ledger(runtime, request, progress);
+  // Its results cannot be read meanwhile, so it would time out. Other executors go on.
+  if (row?.pause && ledger.nodes.some(needsGitHub)) {
+    await park(runtime, row.id, { queue: BUILDSET_QUEUE, key: id });
+    return { kind: "done" };
+  }
   if (row && isInShadow(runtime, row, storedConfig(runtime, row))) {
     letGo(ledger.nodes, "The repository went into shadow mode.", runtime.now());
   }
@@ -46,6 +56,10 @@ export async function runBuildset(runtime: Runtime, id: string): Promise<RunOutc
     if (!(error instanceof Overtaken)) throw error;
     return runBuildset(runtime, id);
   }
+}
+
+function needsGitHub(node: Node): boolean {
+  return node.job.executor.kind === "actions" && (!isFinished(node) || node.step.run !== undefined);
 }
 
 class BuildsetRun {
@@ -72,6 +86,7 @@ class BuildsetRun {
     while (await this.#act(missing));
     await announce(ledger);
     await countFinished(ledger);
+    await reportSilence(ledger, this.#repo);
     await ledger.save();
 
     const inLine = ledger.nodes.some(({ step }) => step.build.state === "queued");
@@ -136,6 +151,21 @@ async function announce({ runtime, request, progress, nodes }: Ledger): Promise<
     await Promise.all(request.watchers.map((watcher) => tell(runtime, watcher, request.id)));
   }
   progress.told = told;
+}
+
+/** An executor that does not answer fails no run, so that the other jobs keep their pace. */
+async function reportSilence(ledger: Ledger, repo: Repo): Promise<void> {
+  const { runtime, request, progress, failures } = ledger;
+  const isSilent = ledger.nodes.some(({ step }) => step.run?.silences);
+  if (isSilent ? failures.length === 0 : !progress.isUnanswered) return;
+  const earlier = await runtime.store.get(failingWork, `${EXECUTOR_CALLS}/${request.id}`);
+  progress.isUnanswered = isSilent;
+  if (isSilent) {
+    await ledger.save();
+    const { id: repoId, installationId } = repo;
+    const work = { queue: EXECUTOR_CALLS, key: request.id, repoId, installationId };
+    await noteFailure(runtime, work, earlier, failures[0]);
+  } else if (earlier) await noteRecovery(runtime, earlier);
 }
 
 function tell(runtime: Runtime, watcher: Watcher, buildsetId: string): Promise<void> {

@@ -6,6 +6,9 @@ import { type Table, table } from "../storage/store.ts";
 /** Its keys are buildset ids. */
 export const BUILDSET_QUEUE = "buildsets";
 
+/** Stands for a queue among the failing work, where a buildset's executor does not answer. */
+export const EXECUTOR_CALLS = "executors";
+
 export type StoredRequest = BuildsetRequest & { createdAt: number };
 
 /** An attempt that its executor may be running. It can outlive the build's result. */
@@ -44,6 +47,8 @@ export interface Progress {
   steps: Step[];
   /** How many results watchers were told of, and a digest of what waiting builds were told. */
   told?: { results: number; lanes: string };
+  /** It may be among the failing work, as `EXECUTOR_CALLS`. */
+  isUnanswered?: boolean;
 }
 
 export interface Cancellation {

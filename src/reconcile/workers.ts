@@ -1,12 +1,11 @@
 import { RateLimited } from "../github/errors.ts";
 import { SECOND } from "../model/time.ts";
-import { keepsFailing, noteFailure } from "../recovery/failures.ts";
+import { keepsFailing, noteFailure, noteRecovery } from "../recovery/failures.ts";
 import { FairShare } from "../recovery/fair-share.ts";
 import { repoBehind, repoNamedBy } from "../recovery/keys.ts";
 import { park } from "../recovery/pauses.ts";
 import { type FailingWork, failingWork } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
-import { remove } from "../storage/store.ts";
 import { BRANCH_QUEUE, followBasePush } from "./base-push.ts";
 import { THREAD_QUEUE } from "./inbox.ts";
 import { reconcile } from "./run.ts";
@@ -42,7 +41,7 @@ export function workQueue(runtime: Runtime, name: string, concurrency: number, r
       const outcome: RunOutcome = repo?.pause
         ? { kind: "done" }
         : await run(scoped, key, failing && keepsFailing(failing, now()) ? failing : undefined);
-      if (failing) await store.write([remove(failingWork, `${name}/${key}`)]);
+      if (failing) await noteRecovery(scoped, failing);
       return outcome;
     } catch (error) {
       if (error instanceof RateLimited) {

@@ -1,10 +1,11 @@
 import { listInstalledRepos } from "../github/activity.ts";
 import { listInstallationIds, readInstallation } from "../github/installations.ts";
+import { candidates } from "../merge/tables.ts";
 import type { RepoRef } from "../model/thread.ts";
 import { MAX_READ_LAG } from "../model/time.ts";
-import { isSamePlace, placeRepo } from "../reconcile/inbox.ts";
+import { isSamePlace, placeRepo, refresh } from "../reconcile/inbox.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
-import { type Pause, type RepoRow, repos } from "../reconcile/tables.ts";
+import { type Pause, parseThreadKey, type RepoRow, repos } from "../reconcile/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { put, remove, requireRow } from "../storage/store.ts";
 import { reposIn, resume } from "./pauses.ts";
@@ -41,6 +42,7 @@ export async function sync(runtime: Runtime, installationId: number): Promise<Ru
     rows.delete(repo.id);
     if (!row || row.pause || !isSamePlace(row, repo)) {
       await placeRepo(runtime, repo, ({ pause: _ended, ...rest }) => ({ ...rest, ...repo }));
+      await refreshCandidates(runtime, repo.id);
       hasNews = true;
     }
     await resume(runtime, repo.id);
@@ -52,6 +54,15 @@ export async function sync(runtime: Runtime, installationId: number): Promise<Ru
   for (const row of missing) await pause(runtime, row, "gone");
   if (hasNews) await queue(INSTALLATION_QUEUE).wake(`sweep/${installationId}`);
   return { kind: "done" };
+}
+
+/** A place in a merge queue names the repository and its installation as they were. */
+async function refreshCandidates(runtime: Runtime, repoId: number): Promise<void> {
+  const waiting = await runtime.store.list(candidates, {
+    above: `${repoId}/`,
+    below: `${repoId}0`,
+  });
+  await Promise.all(waiting.map(({ id }) => refresh(runtime, parseThreadKey(id))));
 }
 
 async function pause(runtime: Runtime, known: RepoRow, reason: Pause["reason"]): Promise<void> {

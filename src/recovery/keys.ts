@@ -1,11 +1,13 @@
-import { BUILDSET_QUEUE, requests } from "../jobs/tables.ts";
+import { BUILDSET_QUEUE, EXECUTOR_CALLS, requests } from "../jobs/tables.ts";
+import { enrolled, MERGE_QUEUE } from "../merge/tables.ts";
+import type { ThreadRef } from "../model/thread.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
-import { type RepoRow, repos } from "../reconcile/tables.ts";
+import { parseThreadKey, type RepoRow, repos } from "../reconcile/tables.ts";
 import { reposIn } from "./pauses.ts";
 
-/** Most keys name their repository, as `ID/...` or `WORD/ID/...`. */
+/** Most keys name their repository, as `ID`, `ID/...` or `WORD/ID/...`. */
 export async function repoNamedBy({ store }: Runtime, key: string): Promise<RepoRow | undefined> {
-  const id = /^(?:[a-z-]+\/)?(\d+)\//.exec(key)?.[1];
+  const id = /^\d+$/.test(key) ? key : /^(?:[a-z-]+\/)?(\d+)\//.exec(key)?.[1];
   return id === undefined ? undefined : store.get(repos, id);
 }
 
@@ -30,4 +32,29 @@ export async function repoBehind(
     sharing.find(({ pause }) => pause?.reason !== "gone") ??
     sharing[0]
   );
+}
+
+/** The queues, besides those of jobs and merges, whose keys start with a thread's. */
+const TASKS = new Map([
+  ["backports", "backporting this PR"],
+  ["jira", "checking this PR's tickets"],
+]);
+
+/** The pull requests that wait for a key, and what to call its work there. */
+export async function waitingFor(
+  { store }: Runtime,
+  queue: string,
+  key: string,
+): Promise<{ task: string; pulls: ThreadRef[] } | undefined> {
+  if (queue === BUILDSET_QUEUE || queue === EXECUTOR_CALLS) {
+    const subject = (await store.get(requests, key))?.subject;
+    const pulls = subject ? [{ repoId: subject.repoId, number: subject.number }] : [];
+    return { task: "running this PR's jobs", pulls };
+  }
+  if (queue === MERGE_QUEUE) {
+    const pulls = (await store.list(enrolled(key))).map(({ id }) => parseThreadKey(id));
+    return { task: "this PR's merge queue", pulls };
+  }
+  const task = TASKS.get(queue);
+  return task ? { task, pulls: [parseThreadKey(key)] } : undefined;
 }

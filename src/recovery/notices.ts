@@ -10,20 +10,14 @@ import type { Runtime } from "../reconcile/runtime.ts";
 import { inbox, openPulls } from "../reconcile/tables.ts";
 import { put, sortable } from "../storage/store.ts";
 import { code } from "../text/markdown.ts";
+import { failureText } from "./failures.ts";
 import type { FailingWork } from "./tables.ts";
 
 /** At the queue's longest wait, that is every five minutes. */
 const FAILURES_PER_NOTICE = 5;
 
-function failureText({ cause }: FailingWork): string {
-  return (
-    `**Bowsprit's work on this PR keeps failing.** ${cause} It tries again every minute and ` +
-    "loses no command. If this stays, tell whoever runs Bowsprit."
-  );
-}
-
 function failedGate(failing: FailingWork): CheckReport {
-  const summary = failureText(failing);
+  const summary = failureText("this PR", failing);
   return { name: GATE_CHECK, state: "running", title: "Bowsprit keeps failing", summary };
 }
 
@@ -32,7 +26,7 @@ export function showFailure({ situation, decision }: Judgement, failing: Failing
   const gate = decision.checks.find(({ name }) => name === GATE_CHECK);
   if (!gate) return;
   if (situation.snapshot.lag === "branch") Object.assign(gate, failedGate(failing));
-  else gate.summary += `\n\n${failureText(failing)}`;
+  else gate.summary += `\n\n${failureText("this PR", failing)}`;
 }
 
 /** Shuts the gate of a pull request that cannot be read, on its last known head. */

@@ -39,6 +39,8 @@ export interface FailingWork {
   failures: number;
   /** Markdown that anyone may read. */
   cause: string;
+  /** The keys of the threads that have been told of it. */
+  shownOn?: string[];
 }
 
 /** By `QUEUE/KEY`: every key whose last run failed. A run that succeeds removes its row. */

@@ -1,7 +1,8 @@
 import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, describe, expect, jest, test } from "@jest/globals";
+import { afterAll, beforeEach, describe, expect, jest, test } from "@jest/globals";
+import { JOB_CONFIG, JOB_FILES } from "../../bench/support/job-runs.ts";
 import { GitHubError } from "../../src/github/errors.ts";
 import { readStored } from "../../src/reconcile/read/stored.ts";
 import { openPulls, repos } from "../../src/reconcile/tables.ts";
@@ -9,16 +10,18 @@ import { backUp, checkBackup, restore } from "../../src/recovery/backup.ts";
 import { erase } from "../../src/recovery/erase.ts";
 import { FairShare } from "../../src/recovery/fair-share.ts";
 import { discover } from "../../src/recovery/installations.ts";
-import { failingWork } from "../../src/recovery/tables.ts";
+import { failingWork, parked } from "../../src/recovery/tables.ts";
 import { migrate } from "../../src/storage/format.ts";
 import { put, remove } from "../../src/storage/store.ts";
 import { EXAMPLE_WORKFLOW } from "../jobs/rig.ts";
 import { MEMBERS, PROJECT, Thread, useBot } from "../support/bot.ts";
+import { areMerged, finishJobs } from "../support/merging.ts";
 import { openTestStorage } from "../support/storage.ts";
 
 const bot = useBot();
 
-const HOUR = 3_600_000;
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
 const HOLD = "do-not-merge/hold";
 const WITH_JOB = {
   files: { ...PROJECT, ".github/workflows/job.yml": EXAMPLE_WORKFLOW },
@@ -38,6 +41,52 @@ async function rowsOf(store) {
 async function configure(repo, settings) {
   await bot.people.configureOrg(ownerOf(repo), settings);
   await bot.settle();
+}
+
+let earlierKeys;
+beforeEach(async () => {
+  earlierKeys = (await bot.storage.queued()).map(({ key }) => key);
+});
+
+/** Lets time pass, and runs this test's jobs, merge queues and backports as their timers would. */
+async function runTimers(ms) {
+  bot.advance(ms);
+  for (const { queue, key } of await bot.storage.queued()) {
+    if (earlierKeys.includes(key)) continue;
+    if (["buildsets", "merges", "backports"].includes(queue))
+      await bot.runtime.queue(queue).wake(key);
+  }
+  await bot.settle();
+}
+
+/** Two repositories in one merge queue, each with a PR whose job is running there. */
+async function sharedQueue() {
+  const config = `${JOB_CONFIG}merge: { mode: gate, queue: all }`;
+  const options = { config, files: { ...PROJECT, ...JOB_FILES } };
+  const first = await bot.repo(options);
+  const both = [first, await bot.repo({ ...options, name: `${ownerOf(first)}/second` })];
+  const prs = [];
+  for (const repo of both) {
+    prs.push(await bot.open(repo));
+    await finishJobs(bot, repo);
+    await repo.commit({ "news.txt": "moved" });
+    await prs.at(-1).approveAndLgtm();
+  }
+  return { both, prs };
+}
+
+/** Fails the App's requests for a repository that match, until the result is called. */
+async function failRequests(repo, request, error) {
+  const github = bot.runtime.app.installation((await rowOf(await idOf(repo))).installationId);
+  const spies = ["query", "restAnswer"].map((method) => {
+    const real = github[method].bind(github);
+    return jest
+      .spyOn(github, method)
+      .mockImplementation((text, ...rest) =>
+        request.test(text) ? Promise.reject(error) : real(text, ...rest),
+      );
+  });
+  return () => spies.forEach((spy) => spy.mockRestore());
 }
 
 test("after the loss of the store, holds stand, nothing starts, and approvals are asked for again", async () => {
@@ -117,6 +166,25 @@ describe("a repository", () => {
     });
   });
 
+  test("keeps its jobs and its shared merge queue through a suspension that it was not told of", async () => {
+    bot.expectsTrouble = true;
+    const { both, prs } = await sharedQueue();
+    await bot.people.setFaults({ dropWebhooks: true });
+    await configure(both[0], { suspended: true });
+    await bot.people.setFaults({});
+    for (const repo of both) await finishJobs(bot, repo);
+    for (const ms of [3 * MINUTE, 2 * HOUR, HOUR]) await runTimers(ms);
+    expect(await bot.requestsDuring(() => runTimers(HOUR), both[0])).toEqual([]);
+    const aside = await bot.storage.store.list(parked(await idOf(both[0])));
+    expect(aside.map(({ value }) => value.queue)).toEqual(
+      expect.arrayContaining(["buildsets", "merges"]),
+    );
+
+    await configure(both[0], { suspended: false });
+    await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true]));
+    expect(await both[1].runs({ event: "workflow_dispatch" })).toHaveLength(2);
+  });
+
   test.each([
     ["is deleted", (repo) => bot.people.deleteRepo(repo.fullName)],
     ["loses the App", (repo) => configure(repo, { installed: false })],
@@ -148,17 +216,9 @@ test.each([
 ])("a PR that cannot be %s says so until it can", async (_, request, error, cause) => {
   bot.expectsTrouble = true;
   const repo = await bot.repo();
-  const [id, pr] = [await idOf(repo), await bot.open(repo)];
+  const pr = await bot.open(repo);
   await pr.approveAndLgtm();
-  const github = bot.runtime.app.installation((await rowOf(id)).installationId);
-  const spies = ["query", "restAnswer"].map((method) => {
-    const real = github[method].bind(github);
-    return jest
-      .spyOn(github, method)
-      .mockImplementation((text, ...rest) =>
-        request.test(text) ? Promise.reject(error) : real(text, ...rest),
-      );
-  });
+  const mend = await failRequests(repo, request, error);
   await (request.test("compare") ? pr.push({ "api/new.go": "again" }) : pr.poke());
   await pr.say("ann", "/hold");
   bot.advance(10_000);
@@ -167,11 +227,66 @@ test.each([
   expect(bot.trouble.join()).toContain("Work keeps failing");
   expect(await bot.storage.store.count(failingWork)).toBe(1);
 
-  for (const spy of spies) spy.mockRestore();
+  mend();
   await pr.poke();
   expect(await pr.gate()).toContain("On hold");
   expect(await pr.gate()).not.toContain("failing");
   expect(await bot.storage.store.count(failingWork)).toBe(0);
+});
+
+describe("other work that keeps failing is shown until it recovers:", () => {
+  const BROKEN = new GitHubError("It broke", 502);
+
+  async function keepFailing() {
+    for (let count = 0; count < 5; count++) await runTimers(MINUTE);
+    expect(bot.trouble.join()).toContain("Work keeps failing");
+  }
+
+  test("a job whose executor does not answer", async () => {
+    bot.expectsTrouble = true;
+    const repo = await bot.repo(WITH_JOB);
+    const mend = await failRequests(repo, /actions\/workflows/, BROKEN);
+    const pr = await bot.open(repo);
+    await keepFailing();
+    expect(await pr.gate()).toMatch(/jobs keeps failing.*answers 502: `It broke`/);
+    mend();
+    await runTimers(MINUTE);
+    expect(await pr.gate()).not.toContain("failing");
+    expect(await repo.runs({ event: "workflow_dispatch" })).toHaveLength(1);
+    expect(await bot.storage.store.count(failingWork)).toBe(0);
+  });
+
+  test("a shared merge queue, without GitHub's words", async () => {
+    bot.expectsTrouble = true;
+    const { both, prs } = await sharedQueue();
+    const mend = await failRequests(both[0], /ref\(qualifiedName/, BROKEN);
+    const notes = () =>
+      Promise.all(
+        prs.map(async (pr) => (await pr.handle.checkRun("bowsprit/gate")).output.summary),
+      );
+    await runTimers(2 * MINUTE);
+    await keepFailing();
+    for (const note of await notes()) expect(note).toMatch(/merge queue keeps failing.*in its log/);
+    mend();
+    await runTimers(MINUTE);
+    expect((await notes()).join()).not.toContain("failing");
+  });
+
+  test("a backport, in a comment, until it is given up with a reply", async () => {
+    bot.expectsTrouble = true;
+    const repo = await bot.repo();
+    await repo.setBranch("release", await repo.tip());
+    const pr = await bot.open(repo);
+    await pr.say("root", "/cherry-pick release");
+    const mend = await failRequests(repo, /git\/ref|\/pulls/, BROKEN);
+    await pr.act("root", (root) => root.merge("squash"));
+    await keepFailing();
+    expect(await pr.comments("failing-work")).toEqual([expect.stringContaining("backporting")]);
+    await runTimers(HOUR);
+    mend();
+    expect(await pr.comments("failing-work")).toEqual([]);
+    expect(await pr.replies()).toEqual([expect.stringContaining("failed: `It broke`")]);
+  });
 });
 
 test("busy installations always leave workers for another", () => {

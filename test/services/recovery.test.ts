@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, test } from "@jest/globals";
 import { Redis } from "ioredis";
+import { JOB_CONFIG, JOB_FILES, runningJobs } from "../../bench/support/job-runs.ts";
 import { CLI, spawnServe, until } from "../../bench/support/processes.ts";
 import { startRedis } from "../../bench/support/redis.ts";
 import { withRig } from "../../bench/support/rig.ts";
@@ -91,6 +92,77 @@ test(
       await pull.as("ann").comment("/hold");
       await labelled(pull, HOLD);
       expect(await pull.labels()).toEqual(expect.arrayContaining(["approved", "lgtm"]));
+    }),
+  240_000,
+);
+
+/** Two pull requests whose jobs are running in a merge queue, and a third with its first job. */
+async function underWay({ people }) {
+  const config = { ".github/bowsprit.yml": `${JOB_CONFIG}merge: { mode: gate, queue: all }` };
+  const options = { members: ["dev", "ann"], files: { ...files, ...JOB_FILES, ...config } };
+  const repo = await people.createRepo("acme/widgets", options);
+  const running = (count) =>
+    until(async () => (await runningJobs(repo)).length === count, `${count} running jobs`);
+  const pulls = [];
+  for (const name of ["a", "b"]) pulls.push(await repo.openPull({ files: { [name]: name } }));
+  await running(2);
+  for (const job of await runningJobs(repo)) await people.concludeRun(job, "success");
+  await repo.commit({ "news.txt": "moved" });
+  for (const pull of pulls) await pull.as("ann").comment("/approve\n/lgtm");
+  await running(2);
+  const third = await repo.openPull({ files: { c: "c" } });
+  await running(3);
+  const finish = () =>
+    until(async () => {
+      for (const job of await runningJobs(repo))
+        await people.concludeRun(job, "success").catch(unlessCancelled);
+      const merged = await Promise.all(pulls.map(async (pull) => (await pull.get()).merged));
+      return merged.every(Boolean) && (await third.checkRun("unit")).conclusion === "success";
+    }, "the merges and the job's result");
+  return { repo, finish };
+}
+
+function unlessCancelled(error) {
+  if (error.status !== 409) throw error;
+}
+
+test.each(["running", "stopped"])(
+  "jobs and a merge queue resume on Redis, from a backup of a %s App",
+  (state) =>
+    withRig({ store: "embedded", latencyMs: 0 }, async (rig) => {
+      const { repo, finish } = await underWay(rig);
+      const file = join(rig.env.BOWSPRIT_DATA_DIR, "../backup");
+      await rig.quiet();
+      if (state === "stopped") await rig.app.stop();
+      await bowsprit(rig.env, "backup", file);
+      if (state === "running") await rig.app.stop("SIGKILL");
+      await rig.people.concludeRun((await runningJobs(repo))[0], "success");
+
+      const redis = await startRedis();
+      try {
+        const onRedis = { ...rig.env, REDIS_URL: redis.url };
+        await bowsprit(onRedis, "restore", file);
+        rig.app = await spawnServe(onRedis);
+        await finish();
+        expect(await repo.runs({ event: "workflow_dispatch" })).toHaveLength(5);
+      } finally {
+        await rig.app.stop();
+        await redis.stop();
+      }
+    }),
+  240_000,
+);
+
+test(
+  "jobs and a merge queue go on when the App is uninstalled and installed again",
+  () =>
+    withRig({ store: "Redis", latencyMs: 0, env: { LOG_LEVEL: "fatal" } }, async (rig) => {
+      const { finish } = await underWay(rig);
+      for (const installed of [false, true]) {
+        await rig.quiet();
+        await rig.people.configureOrg("acme", { installed });
+      }
+      await expect(finish()).resolves.toBeUndefined();
     }),
   240_000,
 );

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { isRefusal, RateLimited } from "../../../github/errors.ts";
 import type { ThreadRef } from "../../../model/thread.ts";
-import { SECOND } from "../../../model/time.ts";
+import { MINUTE } from "../../../model/time.ts";
 import { post, THREAD_QUEUE } from "../../../reconcile/inbox.ts";
 import { isInShadow, storedConfig } from "../../../reconcile/read/repo.ts";
 import type { Runtime } from "../../../reconcile/runtime.ts";
 import { parseThreadKey, repos, threadKey } from "../../../reconcile/tables.ts";
 import { workQueue } from "../../../reconcile/workers.ts";
+import type { FailingWork } from "../../../recovery/tables.ts";
 import type { RunOutcome } from "../../../storage/queue.ts";
-import { put, remove, type Table, table, update } from "../../../storage/store.ts";
+import { remove, type Table, table, update } from "../../../storage/store.ts";
 import { cherryPick } from "../cherry-pick.ts";
 import type { CherryPick, Order, Result } from "../types.ts";
 import { backport, type Job } from "./backport.ts";
@@ -17,17 +18,16 @@ import { CannotPick } from "./clone.ts";
 /** Its keys are a thread's key and a branch, so that one branch never waits for another. */
 const BACKPORT_QUEUE = "backports";
 const CONCURRENCY = 3;
-/** The waits between them double from a second, and add up to over half an hour. */
-const MAX_ATTEMPTS = 12;
+const GIVE_UP_AFTER = 30 * MINUTE;
 
 /** By the id of the request. */
-function jobs(key: string): Table<Job & { failures: number }> {
+function jobs(key: string): Table<Job> {
   return table("backport-jobs", key);
 }
 
 export async function enqueue(runtime: Runtime, ref: ThreadRef, order: Order): Promise<void> {
   const key = `${threadKey(ref)}/${order.branch}`;
-  const fresh = { id: randomUUID(), order, number: ref.number, failures: 0 };
+  const fresh = { id: randomUUID(), order, number: ref.number };
   await update(runtime.store, jobs(key), order.id, (job) => job ?? fresh);
   await runtime.queue(BACKPORT_QUEUE).wake(key);
 }
@@ -36,7 +36,11 @@ export function startBackporting(runtime: Runtime): void {
   workQueue(runtime, BACKPORT_QUEUE, CONCURRENCY, runNextJob);
 }
 
-async function runNextJob(runtime: Runtime, key: string): Promise<RunOutcome> {
+async function runNextJob(
+  runtime: Runtime,
+  key: string,
+  failing?: FailingWork,
+): Promise<RunOutcome> {
   const ref = parseThreadKey(key);
   const [first, next] = await runtime.store.list(jobs(key), { limit: 2 });
   if (!first) {
@@ -49,13 +53,10 @@ async function runNextJob(runtime: Runtime, key: string): Promise<RunOutcome> {
   try {
     result = await attempt(runtime, ref, job);
   } catch (error) {
-    if (error instanceof RateLimited) throw error;
+    const isOverdue = failing && runtime.now() - failing.since > GIVE_UP_AFTER;
+    const isFinal = error instanceof CannotPick || isRefusal(error) || isOverdue;
+    if (!isFinal || error instanceof RateLimited) throw error;
     runtime.log.warn({ err: error }, "A backport failed");
-    const failures = job.failures + 1;
-    if (failures < MAX_ATTEMPTS && !(error instanceof CannotPick) && !isRefusal(error)) {
-      await runtime.store.write([put(jobs(key), id, { ...job, failures })]);
-      return { kind: "again", afterMs: SECOND * 2 ** job.failures };
-    }
     result = { kind: "failed", cause: (error as Error).message };
   }
   const signal: CherryPick["signal"] = { order: job.order, result };
