@@ -1,4 +1,5 @@
 import type { Context } from "../../model/feature.ts";
+import { fullName } from "../../model/thread.ts";
 import { approve } from "../approve/approve.ts";
 import { DEPENDS_ON } from "../depends-on/types.ts";
 import { JOBS } from "../jobs/types.ts";
@@ -9,6 +10,7 @@ import type { Mention, Pages, PullDetails, PullPage, TestedCommit } from "./type
 
 const COMMITS_KEPT = 10;
 const CHECKS_KEPT = 200;
+const MENTIONS_KEPT = 200;
 
 type Findings = Pick<PullDetails, "approval" | "lgtmBy" | "semver" | "jobs">;
 
@@ -50,21 +52,21 @@ function testedCommits({ thread, data, now }: Context<Pages>): TestedCommit[] {
   ].slice(-COMMITS_KEPT);
 }
 
-function mentionsOf({ repo, blockers }: Context<Pages>, details: PullDetails): Mention[] {
-  const others = new Map(
-    details.dependencies.map(({ repo: { id, owner, name, isPrivate } }) => [
-      id,
-      { id, owner, name, isPrivate },
-    ]),
+/** Earlier ones stay, since the audit trail goes on naming them. */
+function mentionsOf({ repo, blockers, data }: Context<Pages>, details: PullDetails): Mention[] {
+  const needed = details.dependencies.flatMap(({ repo: { id, owner, name, isPrivate } }) =>
+    id === repo.id ? [] : { id, owner, name, isPrivate },
   );
-  others.delete(repo.id);
   const quotesShared = JSON.stringify([blockers, details.notes]).includes(`${repo.owner}/.github:`);
-  return [...others.values(), ...(quotesShared ? [sharedConfigRepo(repo)] : [])];
-}
-
-/** No read of a pull request says whether it is public. */
-export function sharedConfigRepo({ owner }: { owner: string }): Mention {
-  return { owner, name: ".github", isPrivate: true };
+  // A public repository's blockers never quote a private file.
+  const shared = { owner: repo.owner, name: ".github", isPrivate: repo.isPrivate };
+  const all: Mention[] = [
+    ...(data?.line.mentions ?? []),
+    ...needed,
+    ...(quotesShared ? [shared] : []),
+  ];
+  const distinct = new Map(all.map((one) => [`${one.id} ${fullName(one)}`, one]));
+  return [...distinct.values()].slice(-MENTIONS_KEPT);
 }
 
 /** What the rules found. A closed pull request keeps what they found while it was open. */
