@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import yaml from "js-yaml";
 import { type FileProblem, parseYaml } from "../text/yaml.ts";
 import type { ConfigFile } from "./files.ts";
@@ -85,6 +86,16 @@ function mergeMappings(under: Mapping, over: Mapping): Mapping {
 
 function mergeValues(under: unknown, over: unknown): unknown {
   return isMapping(under) && isMapping(over) ? mergeMappings(under, over) : over;
+}
+
+/** What has to be laid over `usual` to give `settings`. */
+export function differences(settings: Mapping, usual: Mapping): Mapping {
+  const changed = Object.entries(settings).flatMap(([key, value]) => {
+    const other = usual[key];
+    if (isDeepStrictEqual(value, other)) return [];
+    return [[key, isMapping(value) && isMapping(other) ? differences(value, other) : value]];
+  });
+  return Object.fromEntries(changed);
 }
 
 export function nameOf(item: unknown): unknown {

@@ -51,7 +51,7 @@ async function addressesOf(pull, cookie) {
   const repo = `/repos/${pull.handle.repo.fullName}`;
   const [buildset] = (await api(pathOf(pull), cookie)).buildsets.items;
   return [
-    ...["", "/buildsets", "/commands", "/config"].map((tab) => repo + tab),
+    ...["", "/buildsets", "/commands", "/config", "/shadow"].map((tab) => repo + tab),
     pathOf(pull),
     `/buildsets/${buildset.id}`,
     `/builds/${buildset.builds[0].id}`,
@@ -125,11 +125,20 @@ describe("a public repository", () => {
     });
   });
 
-  test("shows only the effective values of a private organization file", async () => {
-    const config = "# secret\nsemver: { label: always }\n";
+  test("shows an organization's file only if that is public", async () => {
+    await bot.repo({ name: "shown/.github", config: "# for all\nsemver: { label: always }\n" });
+    await bot.open(await bot.repo({ name: "shown/app" }));
+    expect(await api("/repos/shown/app/config")).toMatchObject({
+      changed: { semver: { label: "always" } },
+      files: [{ text: expect.stringContaining("for all") }],
+    });
+
+    const config =
+      "# secret\njobs: [{ name: a, endpoint: ci, manual: true, env: { A: secret } }]\n";
     const shared = await bot.repo({ name: "layered/.github", config, private: true });
-    const pull = await bot.open(await bot.repo({ name: "layered/app" }));
-    expect((await api("/repos/layered/app/config")).settings.semver.label).toBe("always");
+    const pull = await bot.open(await bot.repo({ name: "layered/app", config: "hold: false" }));
+    const { changed, withheld } = await api("/repos/layered/app/config");
+    expect([changed, withheld]).toEqual([{ hold: { enabled: false } }, ["jobs"]]);
     expect(await both("/repos/layered/app/config")).not.toContain("secret");
 
     await shared.commit({ ".github/bowsprit.yml": "secret: 1\n" });
@@ -203,6 +212,29 @@ describe("a private repository", () => {
     await repo.configure({ collaborators: { bob: null } });
     bot.advance(MINUTE);
     expect(await statuses(paths, member)).toEqual([404]);
+  });
+
+  test("is not named in a shadow comparison, or in the record of a bypassed merge", async () => {
+    const secret = await bot.repo({ name: "veiled/secret" });
+    const open = await bot.repo({ name: "veiled/open", config: "shadow: true" });
+    await bot.open(secret);
+    const body = "Depends-On: veiled/secret#1";
+    const compared = await bot.open(open, { body });
+    const head = await compared.handle.head();
+    await open.rest(`POST /statuses/${head}`, { context: "tide", state: "success" });
+    await compared.poke();
+    const merged = await bot.open(await bot.repo({ name: "veiled/live" }), { body });
+    await merged.act("root", (admin) => admin.merge());
+    const naming = () =>
+      Promise.all(
+        ["/repos/veiled/open/shadow", pathOf(merged)].map(async (path) =>
+          (await both(path)).includes("veiled/secret"),
+        ),
+      );
+    expect(await naming()).toEqual([true, true]);
+    await secret.configure({ private: true });
+    await bot.settle();
+    expect(await naming()).toEqual([false, false]);
   });
 
   test("vanishes when it turns private, and only a read that cannot lag brings it back", async () => {

@@ -119,6 +119,7 @@ const PARTS = `
 .prose :is(h1, h2, h3, h4) { margin: 1rem 0 .4rem; font-size: .95rem }
 .prose :is(ul, ol) { padding-left: 1.2rem }
 .prose :is(th, td) { padding: .45rem .8rem .45rem 0; vertical-align: top; overflow-wrap: anywhere }
+summary { padding: .7rem 1rem; border-top: 1px solid var(--line); cursor: pointer }
 .prose pre { width: auto; border-radius: 8px; background: var(--wash); white-space: pre-wrap }
 .prose pre code { padding: 0; font-size: 1em }
 `;

@@ -1,12 +1,11 @@
-import { CONFIG_PATH } from "../../config/files.ts";
+import { CONFIG_PATH, type ConfigFile } from "../../config/files.ts";
+import { differences, type Mapping, parseLayer } from "../../config/layers.ts";
 import { JOBS, type Jobs } from "../../features/jobs/types.ts";
-import { sharedConfigRepo } from "../../features/pages/record.ts";
 import { features } from "../../features/registry.ts";
-import type { Config } from "../../model/decision.ts";
 import { commandsOf } from "../../model/feature.ts";
 import { storedConfig } from "../../reconcile/read/repo.ts";
 import type { FileProblem } from "../../text/yaml.ts";
-import type { Viewer } from "../viewer.ts";
+import { isPublic, type Viewer } from "../viewer.ts";
 import { type Parameters, type RepoView, repoOf, repoView } from "./shared.ts";
 
 export interface CommandView {
@@ -30,7 +29,11 @@ export interface CommandList {
 
 export interface ConfigView {
   repo: RepoView;
-  settings: Config["settings"];
+  settings: Mapping;
+  /** Those of `settings` that are not the defaults. */
+  changed: Mapping;
+  /** Sections that are left out of both, as a file that the viewer cannot see sets them. */
+  withheld: string[];
   /** False when it is broken and no valid one was ever seen. */
   isUsable: boolean;
   problems: FileProblem[];
@@ -71,19 +74,37 @@ export async function loadCommands(viewer: Viewer, parameters: Parameters): Prom
   };
 }
 
+function sectionsIn(file: ConfigFile): string[] {
+  const layer = parseLayer(file);
+  return "values" in layer ? Object.keys(layer.values) : [];
+}
+
 export async function loadConfig(viewer: Viewer, parameters: Parameters): Promise<ConfigView> {
   const row = await repoOf(viewer, parameters);
+  const { configFiles = [], lastValidConfigFiles = [] } = row;
   const { settings, isUsable, problems } = storedConfig(viewer.runtime, row);
-  const { hidesAnything } = await viewer.veil(row, [sharedConfigRepo(row)]);
-  const isShown = (file: string): boolean => !hidesAnything || file === CONFIG_PATH;
+  const shared = [...configFiles, ...lastValidConfigFiles].filter(
+    ({ name }) => name !== CONFIG_PATH,
+  );
+  // Only a public repository's read says whether the organization's file is private.
+  const mention = { owner: row.owner, name: ".github", isPrivate: !isPublic(row) };
+  const isVeiled =
+    shared.some(({ isHidden }) => isHidden) || (await viewer.veil(row, [mention])).hidesAnything;
+  const isShown = (file: string): boolean => !isVeiled || file === CONFIG_PATH;
+  const secret = isVeiled ? shared.flatMap(sectionsIn) : [];
+  const open = Object.fromEntries(
+    Object.entries(settings).filter(([key]) => !secret.includes(key)),
+  );
   const shown = problems.filter(({ file }) => isShown(file));
   return {
     repo: repoView(row),
-    settings,
+    settings: open,
+    changed: differences(open, viewer.runtime.configReader.parse([]).settings ?? {}),
+    withheld: Object.keys(settings).filter((key) => secret.includes(key)),
     isUsable,
     problems: shown,
     hiddenProblems: problems.length - shown.length,
-    files: (row.configFiles ?? []).flatMap(({ name, text }) =>
+    files: configFiles.flatMap(({ name, text }) =>
       typeof text === "string" && isShown(name) ? { name, text } : [],
     ),
   };

@@ -75,16 +75,28 @@ function health({ problems, hiddenProblems, isUsable }: ConfigView): Content {
       entry(
         icon("bad"),
         "The organization's file has a problem.",
-        "Its repository is not known to be public.",
+        "It is in a private repository.",
       ),
     );
   }
   return [banner("bad", "The config is broken", effect), card("Problems", rows(lines))];
 }
 
+function effectCard({ settings, changed, withheld }: ConfigView): Content {
+  const listing = (name: string, values: object): Content =>
+    scroller(name, html`<pre>${yaml.dump(values, { skipInvalid: true, noRefs: true })}</pre>`);
+  const isDefault = Object.keys(changed).length === 0;
+  return card("In effect", [
+    !isDefault && listing("What differs from the defaults", changed),
+    withheld.length > 0
+      ? html`<p class="padded quiet">Not shown, as the organization's private file sets them: ${codes(withheld)}</p>`
+      : isDefault && empty("The defaults", "No setting differs from its default."),
+    html`<details><summary>Every setting, with the defaults</summary>${listing("Every setting", settings)}</details>`,
+  ]);
+}
+
 export function configPage(config: ConfigView): Page {
-  const { repo, settings, files } = config;
-  const effective = yaml.dump(settings, { skipInvalid: true, noRefs: true });
+  const { repo, files } = config;
   const none = empty(
     "No file here",
     html`Add <code>${CONFIG_PATH}</code> to the default branch to change a setting.`,
@@ -93,7 +105,7 @@ export function configPage(config: ConfigView): Page {
     ${health(config)}
     <div class="split even">
       <div>${files.length > 0 ? files.map((file) => fileCard(config, file)) : card("Source", none)}</div>
-      <div>${card("In effect", scroller("The config in effect", html`<pre>${effective}</pre>`))}</div>
+      <div>${effectCard(config)}</div>
     </div>`;
   return { title: `Config of ${fullName(repo)}`, body, within: { repo, tab: "/config" } };
 }

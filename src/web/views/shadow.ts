@@ -43,7 +43,7 @@ export function shadowPage(comparison: ShadowComparison, visit: Visit): Page {
   const list =
     pulls.items.length > 0 ? rows(pulls.items.map((pull) => pullEntry(comparison, pull))) : none;
   const tally = `Bowsprit and the present bot differ on ${disagreements} of the ${plural(repo.openPulls, "open pull request")} that it has looked at.`;
-  const body = html`${heading("Shadow mode", tally)}${card("Differences", [list, pager(visit, "before", pulls.next)])}`;
+  const body = html`${heading("Shadow mode", repo.isShadow && tally)}${card("Differences", [list, pager(visit, "before", pulls.next)])}`;
   return {
     title: `Shadow mode in ${fullName(repo)}`,
     body,
