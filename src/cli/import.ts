@@ -5,7 +5,8 @@ import { filesIn, isFolder, readText } from "../checkout/files.ts";
 import { ConfigReader } from "../config/reader.ts";
 import { features } from "../features/registry.ts";
 import { runGit } from "../git/run.ts";
-import { formatOf, type InputFile, importConfig } from "../import/index.ts";
+import type { InputFile } from "../import/config-maps.ts";
+import { configsIn, importConfig } from "../import/index.ts";
 import { reportAsText } from "../import/report.ts";
 import type { Executor } from "../import/target.ts";
 import { formatOption, printable, subcommand } from "./command.ts";
@@ -96,7 +97,7 @@ function readPath(path: string): InputFile[] {
     ? filesIn(path).flatMap((name) => (/\.ya?ml$/i.test(name) ? join(path, name) : []))
     : [path];
   const files = found.filter((file) => existsSync(file) && !isFolder(file)).map(readFile);
-  if (files.some(({ text }) => formatOf(text))) return files;
+  if (files.some((file) => configsIn(file).length > 0)) return files;
   const hint = files.some(({ text }) => text.includes("\0")) ? " Save it as UTF-8." : "";
   throw new Error(`${path} has nothing to import. Give ${FORMATS}.${hint}`);
 }

@@ -1,6 +1,7 @@
 import { CONFIG_PATH } from "../config/files.ts";
 import type { ConfigReader } from "../config/reader.ts";
 import { series } from "../text/markdown.ts";
+import { filesInConfigMaps, type InputFile } from "./config-maps.ts";
 import { Draft } from "./draft.ts";
 import { prow } from "./prow/index.ts";
 import { renderConfig } from "./render.ts";
@@ -12,11 +13,6 @@ import { zuul } from "./zuul/index.ts";
 
 const FORMATS = [stale, prow, zuul];
 
-export interface InputFile {
-  name: string;
-  text: string;
-}
-
 export interface ImportOptions extends Partial<Target> {
   /** The repository of the checkout that the command runs in. */
   remote?: string;
@@ -27,7 +23,16 @@ export interface Imported {
   report: Report;
 }
 
-export function formatOf(text: string): Format | undefined {
+/** The file, or those inside it, as far as they can be imported. */
+export function configsIn(file: InputFile): (InputFile & { format: Format })[] {
+  const inner = filesInConfigMaps(file);
+  return (inner.length > 0 ? inner : [file]).flatMap((each) => {
+    const format = formatOf(each.text);
+    return format ? { ...each, format } : [];
+  });
+}
+
+function formatOf(text: string): Format | undefined {
   const lines = text.replace(/(^|[ \t])#.*|^---/gm, "").split(/\r\n?|\n/);
   const content = lines.filter((line) => line.trim());
   const indent = content[0]?.search(/\S/) ?? 0;
@@ -41,10 +46,9 @@ export function importConfig(
   options: ImportOptions,
   reader: ConfigReader,
 ): Imported {
-  const known = files.map((file) => ({ ...file, format: formatOf(file.text) }));
-  const inputs = known.flatMap(({ name, text, format }) =>
-    format ? { format, source: new Source(name, text) } : [],
-  );
+  const inputs = files
+    .flatMap(configsIn)
+    .map(({ name, text, format }) => ({ format, source: new Source(name, text) }));
   const named = inputs.flatMap(({ format, source }) => format.names(source));
   const names = [...new Set(named.map((name) => name.toLowerCase()))].sort();
   const repository = chooseRepository(options, names);
@@ -59,6 +63,7 @@ export function importConfig(
   if (repository && options.repository && !isNamed(repository, names)) {
     draft.findings.add("todo", `No file names ${repository} or its organization. Check --repo.`);
   }
+  const read = new Set(inputs.map(({ source }) => source.name));
   const origins = series(formats.map(({ name }) => name));
   const heading = `Imported from ${origins}${repository ? ` for ${repository}` : ""}. Whatever is not set here has its default.`;
   return {
@@ -69,7 +74,7 @@ export function importConfig(
         .filter((name) => name !== repository && name !== repository?.split("/")[0])
         .map((name) => (name.includes("/") ? name : `${name}/*`)),
       files: inputs.map(({ format, source }) => ({ file: source.name, format: format.name })),
-      skipped: known.filter(({ format }) => !format).map(({ name }) => name),
+      skipped: files.map(({ name }) => name).filter((name) => !read.has(name)),
       findings: draft.findings.list(),
     },
   };

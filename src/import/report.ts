@@ -6,6 +6,7 @@ const HEADINGS = {
   dropped: "Not carried over",
   differs: "What works differently",
 };
+const MAX_SKIPPED_SHOWN = 5;
 const MAX_REPOSITORIES_SHOWN = 20;
 
 export interface Finding {
@@ -61,7 +62,8 @@ function summary({ repository, otherRepositories: others, files, skipped }: Repo
       (repository
         ? `What concerns only other repositories is left out: the files name ${others.length}.`
         : `Only what applies to every repository was imported. Add --repo with ${names}.`),
-    skipped.length > 0 && `Skipped, as no config that can be imported: ${series(skipped)}.`,
+    skipped.length > 0 &&
+      `Skipped, as no config that can be imported: ${series(skipped, "and", MAX_SKIPPED_SHOWN)}.`,
   ]
     .filter(Boolean)
     .join("\n");

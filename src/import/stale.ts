@@ -3,10 +3,12 @@ import type { Node } from "./source.ts";
 import type { Format } from "./target.ts";
 
 type Kind = "issue" | "pr";
-/** Finds an input by its name, where `*` is the kind. The kind's own form comes first. */
 type Inputs = (name: string) => Node;
 
 const SECTIONS = { issue: "stale.issues", pr: "stale.pulls" };
+const FROM_ENV = /^\$\{\{\s*env\.([\w-]+)\s*\}\}$/;
+const UNUSED =
+  "Bowsprit has no such option, or this is a second step: issues and pull requests each take the first step that marks them.";
 const DIFFERENCES = [
   "Only a person's activity restarts the stale clock, not a bot's. List user accounts that are bots in stale.bots.",
   "Only Bowsprit's own warning starts the closing period, so what is stale now is warned again and gets the full period.",
@@ -20,7 +22,7 @@ export const stale: Format = {
   convert(sources, _, draft) {
     const steps = sources.flatMap(({ root }) => staleSteps(root));
     const live = steps.filter((inputs) => {
-      const dryRun = inputs.get("debug-only");
+      const dryRun = inputs("debug-only");
       return !dryRun.raw || dryRun.flag() === false;
     });
     if (live.length === 0) {
@@ -41,29 +43,41 @@ export const stale: Format = {
   },
 };
 
-/** The `with` of each step that uses the action. */
-function staleSteps(workflow: Node): Node[] {
+/** The inputs of each step that uses the action. */
+function staleSteps(workflow: Node): Inputs[] {
   workflow.explainRest("This belongs to the workflow. Bowsprit sweeps every six hours by itself.");
-  const steps = workflow
+  return workflow
     .get("jobs")
     .fields()
-    .flatMap((job) => job.get("steps").items())
-    .filter(({ raw }) => String(Object(raw).uses).startsWith("actions/stale@"));
-  return steps.map((step) => {
-    step.get("uses").accept();
-    step.get("with").get("repo-token").accept();
-    return step
-      .get("with")
-      .explainRest(
-        "Bowsprit has no such option, or it has no effect: there is one rule for issues and one for pull requests.",
-      );
-  });
+    .flatMap((job) =>
+      job
+        .get("steps")
+        .items()
+        .filter(({ raw }) => String(Object(raw).uses).startsWith("actions/stale@"))
+        .map((step) => stepInputs(step, [step, job, workflow])),
+    );
 }
 
-function inputsOf(step: Node, kind: Kind): Inputs {
+/** An input that is just `${{ env.NAME }}` gives way to the nearest of `scopes` that sets it. */
+function stepInputs(step: Node, scopes: readonly Node[]): Inputs {
+  const given = step.get("with").explainRest(UNUSED);
+  step.get("uses").accept();
+  given.get("repo-token").accept();
   return (name) => {
-    const own = step.get(name.replace("*", kind));
-    return own.isSet && own.raw !== "" ? own : step.get(name.replace("*-", ""));
+    const input = given.get(name);
+    const variable = typeof input.raw === "string" ? FROM_ENV.exec(input.raw)?.[1] : undefined;
+    const values = variable ? scopes.map((scope) => scope.get("env").get(variable)) : [];
+    const value = values.find(({ isSet }) => isSet);
+    if (value) input.accept();
+    return value ?? input;
+  };
+}
+
+/** In a name, `*` is the kind. The kind's own form comes first. */
+function inputsOf(step: Inputs, kind: Kind): Inputs {
+  return (name) => {
+    const own = step(name.replace("*", kind));
+    return own.isSet && own.raw !== "" ? own : step(name.replace("*-", ""));
   };
 }
 

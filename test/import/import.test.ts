@@ -105,6 +105,29 @@ label: { additional_labels: [ok, ${"x".repeat(51)}] }
   });
 });
 
+test("Prow's files are read out of ConfigMaps, and what it must go on doing is a to-do", () => {
+  const manifest = `kind: Deployment
+---
+kind: ConfigMap
+data:
+  plugins.yaml: |
+    plugins:
+      acme/app: [dco, cat, blockade]
+---
+data:
+  config.yaml: |
+    in_repo_config: { enabled: { "*": true } }
+    tide: { queries: [{ orgs: [acme], labels: [lgtm, approved] }] }
+kind: ConfigMap
+`;
+  const { settings, said } = imported({ manifest });
+  expect(settings).toMatchObject({ dco: { enabled: true }, merge: { mode: "gate" } });
+  expect(said("dropped")).toEqual(["manifest:7 cat"]);
+  expect(said("todo")).toEqual(["manifest:7 blockade", "manifest:11 *"]);
+  const own = "presubmits:\n- { name: unit }";
+  expect(imported({ manifest, own }).said("todo")).toEqual(["manifest:7 blockade"]);
+});
+
 describe("Tide", () => {
   const withQueries = (...queries: string[]) =>
     imported({
@@ -121,7 +144,26 @@ describe("Tide", () => {
       merge: { mode: "gate", method: "squash" },
       mergeRules: [{ requiredLabels: [["qe", "no-qe"]], forbiddenLabels: ["jira/invalid-bug"] }],
     });
-    expect(said("dropped")).toEqual(["tide:4 queries"]);
+    expect(said("dropped")).toEqual([]);
+  });
+
+  test.each<[string, object | undefined]>([
+    ["author: bot, labels: [cla, skip], missingLabels: [x]", { user: "bot", label: "skip" }],
+    ["author: 'renovate[bot]', missingLabels: [do-not-merge/hold]", { app: "renovate[bot]" }],
+    ["labels: [skip]", { label: "skip" }],
+    ["labels: [cla]", undefined],
+    ["author: bot, labels: [lgtm]", undefined],
+    ["author: bot, labels: [a, b]", undefined],
+    ["author: bot, labels: ['a,b']", undefined],
+    ["author: bot, missingLabels: [y]", undefined],
+    ["author: bot, includedBranches: [main]", undefined],
+    ["author: bot, reviewApprovedRequired: true", undefined],
+  ])("a query with %s gives the waiver %j, or is reported", (query, waiver) => {
+    const ordinary = "labels: [lgtm, approved, cla], missingLabels: [x]";
+    const { settings, said } = withQueries(query, ordinary);
+    expect(settings.waivers).toEqual(waiver ? [{ ...waiver, paths: ["*"] }] : []);
+    expect(said("dropped")).toEqual(waiver ? [] : ["tide:4 queries"]);
+    expect(settings.mergeRules).toMatchObject([{ requiredLabels: ["cla"] }]);
   });
 
   test.each<[string[], object[]]>([
@@ -195,6 +237,42 @@ describe("Zuul", () => {
     expect(imported(files, { repository: "acme/app" }).selected("main", "x")).toEqual(["ours"]);
   });
 
+  test.each<[string, boolean[], boolean]>([
+    ["files: [{ regex: docs/, negate: true }]", [false, true, true], false],
+    ["files: ['^(?!docs/).*$']", [false, true, true], false],
+    ["irrelevant-files: [{ regex: docs/, negate: true }]", [true, false, true], false],
+    ["irrelevant-files: [docs/, 'a/(?!b)']", [false, true, true], true],
+    ["files: [docs/, { regex: x, negate: true }]", [true, true, true], true],
+  ])("%s runs on docs, code and both: %j", (keys, runs, isReported) => {
+    const { selected, said } = imported({
+      zuul: `- job: { name: a, ${keys} }\n- project: { check: { jobs: [a] } }`,
+    });
+    const changes = [["docs/a"], ["a.go"], ["docs/a", "a.go"]];
+    expect(changes.map((paths) => selected("main", ...paths).length > 0)).toEqual(runs);
+    expect(said("dropped").length > 0).toBe(isReported);
+  });
+
+  const gated = `- project:
+    merge-mode: squash-merge
+    check: { jobs: [lint, { unit: { voting: false } }, docs] }
+    propagate: { jobs: [other] }
+    gate: { queue: all, jobs: [lint, unit, { docs: { voting: false } }, e2e] }`;
+
+  test("its gate becomes the queue where Bowsprit runs the jobs", () => {
+    const { settings, said } = imported({ gated }, { executor: { kind: "actions" } });
+    expect(settings.merge).toMatchObject({ mode: "gate", method: "squash", queue: "all" });
+    expect(settings.jobs).toEqual(
+      ["lint", "unit", "docs", "e2e"].map((name) => ({ name, workflow: `${name}.yml` })),
+    );
+    expect(said("dropped").sort()).toEqual(["gated:3 unit", "gated:4 propagate", "gated:5 docs"]);
+  });
+
+  test("a gate that stays with Zuul is not waited for", () => {
+    const { settings, said } = imported({ gated }, { zuulStatus: "acme/check" });
+    expect([settings.merge.mode, settings.checks.optional]).toEqual(["off", ["acme/gate"]]);
+    expect(said("dropped")).toContain("gated:5 gate");
+  });
+
   test("its jobs take a named executor", () => {
     const { settings } = imported({ zuul }, { executor: { kind: "actions" } });
     expect(settings.jobs[0]).toMatchObject({ workflow: "unit.yml", timeout: "10m" });
@@ -204,7 +282,7 @@ describe("Zuul", () => {
 describe("actions/stale", () => {
   const stale = (...inputs: string[]) =>
     imported({
-      stale: `jobs:\n  s:\n    steps:\n${inputs.map((each) => `    - { uses: actions/stale@v9, with: { ${each} } }\n`).join("")}`,
+      stale: `env: { DAYS: 3 }\njobs:\n  s:\n    steps:\n${inputs.map((each) => `    - { uses: actions/stale@v9, with: { ${each} } }\n`).join("")}`,
     }).settings.stale;
 
   test.each<[string[], object]>([
@@ -224,6 +302,7 @@ describe("actions/stale", () => {
     [["exempt-pr-labels: '${{ env.KEEP }}'"], { pulls: { daysUntilStale: "never" } }],
     [["days-before-close: '${{ vars.N }}'"], { issues: { daysUntilClose: "never" } }],
     [["exempt-draft-pr: '${{ vars.N }}'"], { pulls: { daysUntilStale: "never" } }],
+    [["days-before-close: '${{ env.DAYS }}'"], { issues: { daysUntilClose: 3 } }],
     [["debug-only: true"], { enabled: false }],
     [["debug-only: '${{ inputs.dry }}'"], { enabled: false }],
   ])("%j", (inputs, expected) => {

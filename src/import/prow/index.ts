@@ -27,6 +27,13 @@ export const prow: Format = {
     convertPluginSettings(sections, scope, draft);
     convertTide(sections("tide"), scope, draft);
     convertPresubmits(sections("presubmits"), scope, target, draft);
+    const switches = sections("in_repo_config").map((section) => section.get("enabled"));
+    const inRepo = scope.first(scope.keyed(switches));
+    if (inRepo?.flag() && !sections("presubmits").some(({ raw }) => Array.isArray(raw))) {
+      const message =
+        "Prow also reads jobs from the repository's own .prow.yaml or .prow folder. If it has one, import that too, or the gate will not know that those jobs are required.";
+      draft.findings.add("todo", message, inRepo);
+    }
     const postsubmits = sections("postsubmits").flatMap((section) =>
       Array.isArray(section.raw) ? section : scope.keyed([section]),
     );

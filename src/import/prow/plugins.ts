@@ -74,6 +74,9 @@ const PLUGINS = new Map<string, Counterpart>(
   }),
 );
 
+/** Each stops merges with a `do-not-merge/*` label, which the gate obeys but does not add. */
+const BLOCKING = ["blockade", "cherry-pick-unapproved", "invalidcommitmsg", "mergecommitblocker"];
+
 /** Turns on what Prow had on for the repository, and turns off what it had not. */
 export function convertPlugins(sections: Sections, scope: Scope, draft: Draft): void {
   const lists = scope.keyed(sections("plugins")).flatMap((entry) => pluginsOf(entry, scope));
@@ -119,6 +122,10 @@ function enable(node: Node, draft: Draft): string | undefined {
   if (name.startsWith("jira")) {
     const message =
       "To link Jira tickets, set tickets.projects and tickets.url. Bowsprit does not validate or move bugs.";
+    draft.findings.add("todo", message, place);
+  } else if (BLOCKING.includes(name)) {
+    const message =
+      "Keep these plugins on in Prow, or what they block can merge. The gate obeys their labels, and does not add them.";
     draft.findings.add("todo", message, place);
   } else if (!counterpart) {
     draft.findings.add("dropped", "Bowsprit has no such plugin.", place);

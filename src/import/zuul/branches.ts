@@ -17,20 +17,20 @@ export interface BranchGroup {
 /** How "all but" was written before Zuul had `negate`. Go has no look-ahead. */
 const ALL_BUT = /^\^?\(\?!(.+)\)(?:\.[*+]\$?)?$/;
 
-/** Undefined if any cannot be used, as the rest alone would select too little. */
-export function matchersOf(list: Node, effect: string): Matcher[] | undefined {
-  const matchers = list.items().map((item) => {
-    const text = (isMapping(item.raw) ? item.get("regex") : item).text();
-    const inner = ALL_BUT.exec(text ?? "")?.[1];
-    const source = inner ?? text;
-    const isNegated = Boolean(item.get("negate").flag()) !== (inner !== undefined);
-    return source !== undefined && isUsable(source, item, effect) && { source, isNegated };
-  });
-  return matchers.every((matcher) => matcher !== false) ? matchers : undefined;
+/** Undefined if it cannot be used, which is reported with the `effect`. */
+export function matcherOf(item: Node, effect: string): Matcher | undefined {
+  const text = (isMapping(item.raw) ? item.get("regex") : item).text();
+  const inner = ALL_BUT.exec(text ?? "")?.[1];
+  const source = inner ?? text;
+  const isNegated = Boolean(item.get("negate").flag()) !== (inner !== undefined);
+  return source !== undefined && isUsable(source, item, effect) ? { source, isNegated } : undefined;
 }
 
+/** None if any cannot be used, as the rest alone would select too little. */
 function branchMatchers(variant: Node): Matcher[] {
-  return matchersOf(variant.get("branches"), "it applies to every branch") ?? [];
+  const items = variant.get("branches").items();
+  const matchers = items.map((item) => matcherOf(item, "it applies to every branch"));
+  return matchers.every((matcher) => matcher !== undefined) ? matchers : [];
 }
 
 /** `matching` has the patterns that the branch matches. */

@@ -2,12 +2,13 @@ import { isDeepStrictEqual } from "node:util";
 import { isMapping } from "../../config/layers.ts";
 import { DEFAULT_ATTEMPTS, DEFAULT_TIMEOUT, type JobEntry } from "../../features/jobs/settings.ts";
 import type { Draft } from "../draft.ts";
-import { filterOf, fromStart, wholeName } from "../patterns.ts";
+import { fromStart, wholeName } from "../patterns.ts";
 import type { Node } from "../source.ts";
-import { appliesTo, branchGroups, matchersOf } from "./branches.ts";
+import { appliesTo, branchGroups } from "./branches.ts";
+import { fileFilters } from "./files.ts";
 import type { Layout } from "./layout.ts";
 
-/** A job in the pipeline. */
+/** A job in one pipeline. */
 export interface Listed {
   name: string;
   /** Each mention in a project or a template, which may override keys. */
@@ -99,17 +100,15 @@ function lineage(
 }
 
 function keysOf(layers: readonly Node[], job: Listed, pipeline: Pipeline): Keys {
-  const needs = inForce(layers, "dependencies")
-    .flatMap((list) => list.items())
-    .flatMap((item) => needOf(item, job, pipeline) ?? []);
+  const listed = (key: string): Node[] => inForce(layers, key).flatMap((list) => list.items());
+  const needs = listed("dependencies").flatMap((item) => needOf(item, job, pipeline) ?? []);
   const last = (key: string): Node | undefined => inForce(layers, key).at(-1);
   const seconds = job.runner.external ? undefined : last("timeout")?.number();
   const attempts = job.runner.external ? undefined : last("attempts")?.number();
   return {
     optional: last("voting")?.flag() === false || undefined,
     needs: needs.length > 0 ? [...new Set(needs)] : undefined,
-    runIfChanged: fileFilter(inForce(layers, "files")),
-    skipIfOnlyChanged: fileFilter(inForce(layers, "irrelevant-files")),
+    ...fileFilters(listed("files"), listed("irrelevant-files")),
     timeout: seconds ? `${Math.ceil(seconds / 60)}m` : undefined,
     attempts: attempts === DEFAULT_ATTEMPTS ? undefined : attempts,
   };
@@ -124,18 +123,6 @@ function inForce(layers: readonly Node[], key: string): Node[] {
   );
   for (const replaced of values.slice(0, start)) replaced.accept();
   return values.slice(start);
-}
-
-function fileFilter(lists: readonly Node[]): JobEntry["runIfChanged"] {
-  const effect = "the job is required whatever changed";
-  const sources = lists.map((list) => {
-    const matchers = matchersOf(list, effect);
-    if (!matchers?.some(({ isNegated }) => isNegated)) return matchers;
-    list.drop(`A file pattern cannot be negated, so ${effect}.`);
-    return undefined;
-  });
-  if (sources.includes(undefined)) return undefined;
-  return filterOf(sources.flatMap((each) => each ?? []).map(({ source }) => fromStart(source)));
 }
 
 function needOf(
