@@ -7,7 +7,7 @@ import { asOneFile } from "../text/regex.ts";
 import type { FileProblem } from "../text/yaml.ts";
 import type { ConfigFile } from "./files.ts";
 import { isMapping, mergeLayers, parseLayer } from "./layers.ts";
-import { listKnownKeys, locateIssues } from "./problems.ts";
+import { inPlainWords, locateIssues } from "./problems.ts";
 import { configSchema } from "./schema.ts";
 
 export interface ParsedConfig {
@@ -67,12 +67,14 @@ export class ConfigReader {
     const layers = parsed.filter((layer) => "values" in layer);
     const merged = mergeLayers(layers);
     const { data, error } = asOneFile(() =>
-      this.#schema.safeParse(merged, { error: listKnownKeys }),
+      this.#schema.safeParse(merged, { error: inPlainWords }),
     );
     return { settings: data, problems: error ? locateIssues(error.issues, layers, merged) : [] };
   }
 }
 
 function asksForShadow({ text }: ConfigFile): boolean {
-  return typeof text === "string" && /^[^\S\r\n\u2028\u2029]*shadow:\s*true\b/im.test(text);
+  return (
+    typeof text === "string" && /^[^\S\r\n\u2028\u2029]*shadow:\s*["']?(true|yes|on)\b/im.test(text)
+  );
 }

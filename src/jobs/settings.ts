@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { listKnownKeys, locateIssues } from "../config/problems.ts";
+import { inPlainWords, locateIssues } from "../config/problems.ts";
 import { DAY } from "../model/time.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import type { Environment, Settings } from "../service/settings.ts";
@@ -96,7 +96,7 @@ function readExecutors(file: string, env: Environment): Omit<JobSettings, "reten
       clusters: uniquelyNamed(clusterSchema),
       endpoints: uniquelyNamed(endpointSchema.extend({ secretEnv })),
     })
-    .safeParse(values, { error: listKnownKeys });
+    .safeParse(values, { error: inPlainWords });
   if (data) return data;
   const problems = locateIssues(error.issues, [{ name: file, text, values }], values);
   throw new Error(problems.map(describeProblem).join("\n"));

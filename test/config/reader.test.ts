@@ -24,7 +24,14 @@ test.each([
 });
 
 test.each([
-  ["semver:\n  label: never", /^repo:2: semver\.label: .*"touched"/],
+  ["semver:\n  label: never", /^repo:2: semver\.label: expected touched or always, not "never"/],
+  ["lgtm: no", /^repo:1: lgtm: .*not "no"; to turn it on or off, write true or false/],
+  ["checks:\n  optional:\n  # - x", /^repo:2: .*no value; give it a list, or remove it/],
+  ["trust: { apps: renovate }", /expected a list, not "renovate"; put it in \[brackets\]/],
+  ["mergeRules: [{ milestone: 1.30 }]", /expected text, not 1.3; put it in quotes/],
+  ["size: { s: '3' }", /expected a number, not "3"; leave out the quotes/],
+  ["jobs: [{ workflow: a.yml }]", /jobs\[0\]\.name: this key is missing/],
+  ["approve: { survives_push_: never }", /did you mean survivesPush\?/],
   ["hold: true\n\nsemvar: {}", /^repo:3: semvar: unknown key; did you mean semver\?/],
   ["approve:\n  colour: red", /^repo:2: approve\.colour: unknown key; the keys here are enabled, /],
   ["trust:\n  apps:\n    - renovate\n    - [x]", /^repo:4: trust\.apps\[1\]: /],
@@ -70,6 +77,14 @@ test("a broken config falls back to the last valid one, and without one is unusa
   expect(kept.features.map(({ name }) => name)).not.toContain("lgtm");
   expect(reader.effective(files("hold: 3"), []).isUsable).toBe(false);
 });
+
+test.each(["yes", "'true'", "true\nnope: 1"])(
+  "shadow: %j breaks the file, and is obeyed",
+  (value) => {
+    const { problems, settings } = reader.effective(files(`shadow: ${value}`), files("hold: true"));
+    expect([problems.length, settings.shadow]).toEqual([1, true]);
+  },
+);
 
 test("any document gives settings or problems, never an exception", () => {
   const keys = fc.constantFrom(
