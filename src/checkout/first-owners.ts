@@ -21,8 +21,8 @@ function loginAt(address: string): string | undefined {
   return NOREPLY.exec(address)?.[1]?.toLowerCase();
 }
 
-/** `addresses` has each commit's author. Of the busiest, only those whose login is certain count. */
-export function ownersFromHistory(addresses: readonly string[]): Draft {
+/** `addresses` has each commit's author. `unknown` are the busiest whose login is not certain. */
+function busiestAuthors(addresses: readonly string[]): { logins: string[]; unknown: string[] } {
   const commits = new Map<string, number>();
   for (const address of addresses.filter((each) => !each.includes("[bot]"))) {
     const author = loginAt(address) ?? address.toLowerCase();
@@ -37,6 +37,11 @@ export function ownersFromHistory(addresses: readonly string[]): Draft {
   const known = new Set(addresses.map(loginAt));
   const logins = busiest.filter((author) => known.has(author));
   const unknown = busiest.filter((author) => !known.has(author));
+  return { logins, unknown };
+}
+
+export function ownersFromHistory(addresses: readonly string[]): Draft {
+  const { logins, unknown } = busiestAuthors(addresses);
   const notes = unknown.length > 0 ? [`Git does not know the login of ${series(unknown)}.`] : [];
   if (logins.length === 0) return { files: new Map(), notes: [...notes, NO_OWNERS] };
   const text = toYaml("The busiest authors of recent commits.", people(logins));
@@ -49,8 +54,16 @@ export function ownersFromHistory(addresses: readonly string[]): Draft {
   };
 }
 
-/** A rule for a folder becomes that folder's OWNERS, and any other rule a filter. */
-export function ownersFromCodeOwners(file: string, text: string, paths: readonly string[]): Draft {
+/**
+ * A rule for a folder becomes that folder's OWNERS, and any other rule a filter. What nobody owns
+ * also goes to the busiest `authors`, or one corner's owner would alone approve everything.
+ */
+export function ownersFromCodeOwners(
+  file: string,
+  text: string,
+  paths: readonly string[],
+  authors: readonly string[],
+): Draft {
   const { rules, skipped } = parseCodeOwners(text);
   const everyone = [...new Set(rules.flatMap(namesOf))];
   const notes = [
@@ -66,13 +79,14 @@ export function ownersFromCodeOwners(file: string, text: string, paths: readonly
     ),
   ];
   if (everyone.length === 0) return { files: new Map(), notes: [...notes, NO_OWNERS] };
+  const fallback = [...new Set([...busiestAuthors(authors).logins, ...everyone])];
   const folders = foldersOf(rules, paths);
   const rulesIn = (folder: string): CodeOwnersRule[] =>
     rules.filter(({ literal }) => !literal || literal === folder || !folders.includes(literal));
   const files = new Map(
     folders.map((folder) => [
       ownersFileIn(folder),
-      toYaml(`From ${file}.`, ownersIn(folder, rulesIn(folder), everyone)),
+      toYaml(`From ${file}.`, ownersIn(folder, rulesIn(folder), fallback)),
     ]),
   );
   notes.push(...differences(file, rules, new Owners(files), paths));
@@ -111,10 +125,10 @@ function foldersOf(rules: readonly CodeOwnersRule[], paths: readonly string[]): 
   return ["", ...folders];
 }
 
-function ownersIn(folder: string, rules: readonly CodeOwnersRule[], everyone: string[]): object {
+function ownersIn(folder: string, rules: readonly CodeOwnersRule[], fallback: string[]): object {
   const start = rules.findLastIndex((rule) => filterIn(folder, rule) === ".*");
   const general = rules[start] ? namesOf(rules[start]) : [];
-  const filters = new Map([[".*", general.length > 0 ? general : everyone]]);
+  const filters = new Map([[".*", general.length > 0 ? general : fallback]]);
   for (const rule of rules.slice(start + 1)) {
     const filter = filterIn(folder, rule);
     if (filter !== undefined && namesOf(rule).length > 0) filters.set(filter, namesOf(rule));

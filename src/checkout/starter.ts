@@ -13,6 +13,7 @@ import { misplacedConfigs } from "./validate.ts";
 /** A copy beside the config resolves in every contributor's editor, with nothing installed. */
 const SCHEMA_FILE = "bowsprit.schema.json";
 const RECENT_COMMITS = 500;
+const WORKFLOWS_NAMED = 3;
 const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
 const OTHER_BOTS = /^(\.?zuul\.(d|ya?ml)|\.prow(\.yaml)?)($|(?=\/))/;
 const CRD = /^\s*kind:\s*["']?CustomResourceDefinition["']?\s*$/m;
@@ -48,7 +49,9 @@ function draftConfig(checkout: Checkout): Draft {
     files.set(`.github/${SCHEMA_FILE}`, readText(schema));
   }
   if (survey.importable.length > 0) {
-    notes.push(`To carry over what you have, run: bowsprit import ${survey.importable.join(" ")}`);
+    const output = files.has(CONFIG_PATH) ? ["-o", CONFIG_PATH, "--force"] : [];
+    const words = [...survey.importable, ...output];
+    notes.push(`To carry over what you have, run: bowsprit import ${words.join(" ")}`);
   }
   return { files, notes };
 }
@@ -84,7 +87,7 @@ function starterConfig({ crdFiles, goModules, workflows }: Survey): string {
 semver:
   label: touched # "always" labels every pull request`,
     names.length > 0 &&
-      `# The gate waits for ${series(names)}, and /retest runs what failed again.
+      `# The gate waits for ${series(names, "and", WORKFLOWS_NAMED)}, and /retest runs what failed again.
 # checks:
 #   optional: ["codecov/*"] # these never block`,
     goModules.length > 0 &&
@@ -99,11 +102,12 @@ async function draftOwners(checkout: Checkout): Promise<Draft> {
   if (checkout.paths.some(isOwnersFile) || existsSync(join(checkout.root, "OWNERS"))) {
     return { files: new Map(), notes: ["The OWNERS files are kept as they are."] };
   }
+  const authors = await recentAuthors(checkout);
   for (const file of CODEOWNERS_PATHS) {
     const text = textOf(checkout, file);
-    if (text !== undefined) return ownersFromCodeOwners(file, text, checkout.paths);
+    if (text !== undefined) return ownersFromCodeOwners(file, text, checkout.paths, authors);
   }
-  return ownersFromHistory(await recentAuthors(checkout));
+  return ownersFromHistory(authors);
 }
 
 async function recentAuthors({ root }: Checkout): Promise<string[]> {

@@ -1,6 +1,12 @@
 import { isOneSlip } from "../commands/near-miss.ts";
 import { GitHubError, RateLimited } from "../github/errors.ts";
 
+const FILE_TROUBLES = new Map([
+  ["ENOENT", "does not exist. Check the path."],
+  ["EACCES", "is not open to this user. Check its permissions."],
+  ["EISDIR", "is a folder. Name a file."],
+]);
+
 export function noSuchCommand(typed: string, names: string[]): string {
   const word = typed.toLowerCase().replace(/^-+/, "");
   const meant =
@@ -15,10 +21,13 @@ export function advise(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof RateLimited) return `${error.message}. Try again after that.`;
   if (error instanceof GitHubError) return `${error.summary} ${nextStep(error)}`;
-  const { code, port } = error as NodeJS.ErrnoException & { port?: number };
+  const { code, port, path } = error as NodeJS.ErrnoException & { port?: number };
   if (code === "EADDRINUSE")
     return `Port ${port} is in use. Give another, or leave --port out for a free one.`;
-  return error.message;
+  const trouble = FILE_TROUBLES.get(code ?? "");
+  return trouble && path && !error.message.startsWith("spawn")
+    ? `${path} ${trouble}`
+    : error.message;
 }
 
 function nextStep({ status }: GitHubError): string {

@@ -11,6 +11,8 @@ import { credentialsFile, prepareToSave, saveCredentials } from "./saved.ts";
 export async function announce(options: Options): Promise<void> {
   console.log(`Bowsprit has no GitHub credentials yet.\n\n${byHand(options)}\n`);
   await prepareToSave(options.dataDir);
+  // A new store takes some seconds, in which nobody should start on the steps above.
+  console.log("Or let Bowsprit create the App. Its set-up page is starting...");
 }
 
 /** Serves the set-up page until it has made an App, then calls `start`, which takes over the port. */
@@ -37,6 +39,6 @@ export function offer(options: Options, listener: Listener, start: () => Promise
   const url = ownUrl.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//localhost:");
   const answer = getRequestListener(createSetupRoutes({ options, token, url, keep }).fetch);
   listener.answerWith((request, response) => void answer(request, response));
-  console.log("Or let Bowsprit create the App. Open this link, and keep it to yourself:\n");
+  console.log("Open this link, and keep it to yourself:\n");
   console.log(`  ${url}/setup?token=${token}\n`);
 }

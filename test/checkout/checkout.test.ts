@@ -39,8 +39,8 @@ describe("CODEOWNERS", () => {
   });
 
   const paths = ["Makefile", "api/a.go", "docs/a.md", "docs/x/b.md", "old/a"];
-  const convert = (text: string) => {
-    const { files, notes } = ownersFromCodeOwners("CODEOWNERS", text, paths);
+  const convert = (text: string, authors: string[] = []) => {
+    const { files, notes } = ownersFromCodeOwners("CODEOWNERS", text, paths, authors);
     const owners = new Owners(files);
     return { files, notes, approvers: paths.map((path) => owners.approversOf(path).join()) };
   };
@@ -49,6 +49,11 @@ describe("CODEOWNERS", () => {
     const { approvers, notes } = convert("/old/ @gone\r\n* @Ann\r\n/docs/ @bo\r\n/docs/x @cy\r\n");
     expect(approvers).toEqual(["ann", "ann", "bo", "cy", "ann"]);
     expect(notes).toEqual([]);
+  });
+
+  test("one folder's owner does not become the only approver of all the rest", () => {
+    const { approvers } = convert("/docs/ @bo", ["1+ann@users.noreply.github.com"]);
+    expect(approvers).toEqual(["ann,bo", "ann,bo", "bo", "bo", "ann,bo"]);
   });
 
   test("says who gains a right, and what it could not map", () => {

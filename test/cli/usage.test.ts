@@ -51,6 +51,7 @@ test.each([
   ["serve", {}, /Port \d+ is in use.*PORT/],
   ["serve --role worker", {}, /needs REDIS_URL/],
   ["explain acme/widgets#1", {}, /Could not reach GitHub.*Check GITHUB_API_URL/],
+  ["restore no-such.backup", {}, /no-such\.backup does not exist/],
   ["doctor --verbose", {}, /unknown option.*bowsprit doctor --help/s],
 ])("%s with %j says what to do, with no stack trace", async (line, settings, message) => {
   const { code, stdout, stderr } = await bowsprit(line.split(" "), { ...env, ...settings });

@@ -20,6 +20,7 @@ const OTHER_PIPELINE =
 const DIFFERENCES = [
   "Zuul reads each branch's own files, and the pull request's. Bowsprit's config holds for every branch, so give a job branches if it is not on all.",
   "A job's needs count even where their file filters would skip them, which in Zuul is an error. A change to a job's definition does not by itself select it.",
+  "bowsprit/gate also asks for /approve and /lgtm, unless the config says approve: false and lgtm: false.",
   "A pull request cannot merge before those that it names in Depends-On, and recheck may stand on any line of a comment.",
 ];
 
