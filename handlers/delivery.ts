@@ -32,6 +32,7 @@ export async function deliver(
   options?: PostOptions,
 ): Promise<void> {
   const repo = repoOf(webhook);
+  runtime.burst.noteWebhook();
   await registerRepo(runtime, repo);
   await post(runtime, { repoId: repo.id, number }, facts, { id: webhook.id, ...options });
 }

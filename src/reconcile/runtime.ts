@@ -5,6 +5,7 @@ import type { Storage } from "../storage/index.ts";
 import type { Store } from "../storage/store.ts";
 import type { Metrics } from "../service/metrics.ts";
 import type { Settings } from "../service/settings.ts";
+import type { Burst } from "./burst.ts";
 
 /** What every part of the running App shares. */
 export interface Runtime {
@@ -12,6 +13,7 @@ export interface Runtime {
   app: GitHubApp;
   store: Store;
   queue: Storage["queue"];
+  burst: Burst;
   configReader: ConfigReader;
   log: Logger;
   metrics: Metrics;

@@ -4,6 +4,9 @@ import type { ThreadRef } from "../model/thread.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { parseThreadKey, type RepoRow, repos } from "../reconcile/tables.ts";
 import { reposIn } from "./pauses.ts";
+import { INSTALLATION_QUEUE } from "./tables.ts";
+
+const SHARED_MERGE_QUEUE = /^\w+\/shared\/(\d+)\//;
 
 /** Most keys name their repository, as `ID`, `ID/...` or `WORD/ID/...`. */
 export async function repoNamedBy({ store }: Runtime, key: string): Promise<RepoRow | undefined> {
@@ -25,7 +28,7 @@ export async function repoBehind(
     const request = await store.get(requests, key);
     return request && store.get(repos, String(request.subject.repoId));
   }
-  const installationId = /^\w+\/shared\/(\d+)\//.exec(key)?.[1];
+  const installationId = SHARED_MERGE_QUEUE.exec(key)?.[1];
   const sharing = installationId ? await reposIn(runtime, Number(installationId)) : [];
   return (
     sharing.find(({ pause }) => !pause) ??
@@ -57,4 +60,18 @@ export async function waitingFor(
   }
   const task = TASKS.get(queue);
   return task ? { task, pulls: [parseThreadKey(key)] } : undefined;
+}
+
+/** Whose work a key is. Undefined for the App's own, such as looking for failed deliveries. */
+export async function installationBehind(
+  runtime: Runtime,
+  queue: string,
+  key: string,
+): Promise<number | undefined> {
+  if (queue === BUILDSET_QUEUE) return (await repoBehind(runtime, queue, key))?.installationId;
+  const id = key.split("/").find((part) => /^\d+$/.test(part));
+  if (id === undefined) return undefined;
+  const isInstallation =
+    queue === INSTALLATION_QUEUE || key.startsWith("installation/") || SHARED_MERGE_QUEUE.test(key);
+  return isInstallation ? Number(id) : (await runtime.store.get(repos, id))?.installationId;
 }

@@ -1,6 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { Answer } from "../github/client.ts";
 import { SECOND } from "../model/time.ts";
+import type { FairShare } from "../reconcile/fair-share.ts";
 import type { KeyQueue } from "../storage/queue.ts";
 
 const LATENCY_BUCKETS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
@@ -9,6 +10,7 @@ const LATENCY_BUCKETS = [0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 export class Metrics {
   readonly #registry = new Registry();
   readonly #queues = new Map<string, KeyQueue>();
+  readonly #shares = new Map<string, FairShare>();
   /** By installation and resource. */
   readonly #budgets = new Map<string, { resource: string; share: number; resetsAt: number }>();
   #hasProcessMetrics = false;
@@ -49,6 +51,10 @@ export class Metrics {
     return queue;
   }
 
+  watchShare(queue: string, share: FairShare): void {
+    this.#shares.set(queue, share);
+  }
+
   countAnswer({ status, headers }: Omit<Answer<unknown>, "data">, installationId?: number): void {
     this.#requests.inc({ status });
     const resource = String(headers["x-ratelimit-resource"]);
@@ -70,7 +76,11 @@ export class Metrics {
     for (const [resource, share] of least) this.#budget.set({ resource }, share);
     for (const [queue, keys] of this.#queues) {
       const { oldestWaitingMs, ...counts } = await keys.depth();
-      this.#age.set({ queue }, oldestWaitingMs / SECOND);
+      // To the store, a key that waits its turn in this process is active.
+      const inLine = this.#shares.get(queue)?.depth() ?? { waiting: 0, oldestWaitingMs: 0 };
+      counts.waiting += inLine.waiting;
+      counts.active = Math.max(0, counts.active - inLine.waiting);
+      this.#age.set({ queue }, Math.max(oldestWaitingMs, inLine.oldestWaitingMs) / SECOND);
       for (const [state, count] of Object.entries(counts)) this.#keys.set({ queue, state }, count);
     }
     return { text: await this.#registry.metrics(), type: this.#registry.contentType };

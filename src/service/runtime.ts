@@ -2,6 +2,7 @@ import { type Logger, pino } from "pino";
 import { ConfigReader } from "../config/reader.ts";
 import { features } from "../features/registry.ts";
 import { GitHubApp } from "../github/app.ts";
+import { Burst } from "../reconcile/burst.ts";
 import { readOnly } from "../reconcile/explain.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { startReconciling } from "../reconcile/workers.ts";
@@ -34,6 +35,7 @@ export function createRuntime(
     app: new GitHubApp(settings, { now, onAnswer: (...answer) => metrics.countAnswer(...answer) }),
     store: storage.store,
     queue: (name) => metrics.watchQueue(name, storage.queue(name)),
+    burst: new Burst(),
     metrics,
     configReader: new ConfigReader(features),
     log,

@@ -113,6 +113,7 @@ async function borrowStorage(dataDir: string): Promise<StorageAccess> {
     wake: (...args) => call("wake", args, name),
     every: (...args) => call("every", args, name),
     depth: () => call("depth", [], name),
+    draining: new AbortController().signal,
     work() {
       throw new Error("Only the App that has the embedded store can work its queues");
     },

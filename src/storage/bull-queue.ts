@@ -3,20 +3,20 @@ import type { Logger } from "pino";
 import type { BullConnections } from "./adapter.ts";
 import { withDeadline } from "./deadline.ts";
 import { outageLog } from "./outage-log.ts";
-import type { KeyQueue, QueueDepth, QueuedKey, RunOutcome, WakeOptions } from "./queue.ts";
+import type { KeyQueue, QueueDepth, QueuedKey, Run, RunOutcome, WakeOptions } from "./queue.ts";
 
 /**
  * Only a `run` job runs a key, and it is never delayed or ranked low, because it absorbs the key's
  * other wakes. A wake that can wait is a `timer` job, which adds the `run` job when its turn comes.
  */
 type JobName = "run" | "timer";
-type Run = (key: string) => Promise<RunOutcome>;
 type BullWorker = Worker<Wake, void, JobName, IQueueBackend, number, object>;
 
 interface Wake {
   key: string;
   /** How many runs in a row have thrown. */
   failures?: number;
+  isBackground?: boolean;
 }
 
 export const PREFIX = "bowsprit:queue";
@@ -47,6 +47,8 @@ export class BullKeyQueue implements KeyQueue {
   /** Goes up when a wake starts and when it ends. */
   wakeCount = 0;
   #wakesInFlight = 0;
+  readonly #draining = new AbortController();
+  readonly draining: AbortSignal = this.#draining.signal;
   readonly #bull: BullConnections;
   readonly #log: Logger;
   readonly #report: (error: Error) => void;
@@ -77,14 +79,15 @@ export class BullKeyQueue implements KeyQueue {
 
   wake(key: string, { delayMs = 0, background = false }: WakeOptions = {}): Promise<void> {
     const priority = background ? 1 : 0;
+    const wake = { key, ...(background && { isBackground: true }) };
     if (delayMs > 0) {
       const timestamp = Date.now();
       const due = endOfSlot(timestamp, delayMs);
       const options = { priority, timestamp, delay: due - timestamp };
-      return this.#add("timer", { key }, { ...options, ...once(`at-${due}-${priority}`, key) });
+      return this.#add("timer", wake, { ...options, ...once(`at-${due}-${priority}`, key) });
     }
-    if (background) return this.#add("timer", { key }, { priority, ...once("background", key) });
-    return this.#add("run", { key }, once("run", key));
+    if (background) return this.#add("timer", wake, { priority, ...once("background", key) });
+    return this.#add("run", wake, once("run", key));
   }
 
   async every(key: string, intervalMs: number): Promise<void> {
@@ -144,6 +147,7 @@ export class BullKeyQueue implements KeyQueue {
   /** Waits for running keys however long they take, but not for storage that is down. */
   async drain(): Promise<void> {
     const closed = Promise.all(this.#workers.map((worker) => worker.close()));
+    this.#draining.abort();
     do {
       await Promise.allSettled(this.#running.values());
       await withDeadline(closed).catch(this.#report);
@@ -182,16 +186,18 @@ export class BullKeyQueue implements KeyQueue {
     await running;
   }
 
-  async #run(run: Run, { key, failures = 0 }: Wake): Promise<void> {
+  async #run(run: Run, wake: Wake): Promise<void> {
+    const { key, failures = 0, isBackground = false } = wake;
     let outcome: RunOutcome;
     try {
-      outcome = await run(key);
+      outcome = await run(key, { isBackground });
     } catch (err) {
       const retryInMs = Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS);
       this.#log.error({ err, key, failures: failures + 1, retryInMs }, "Run failed");
       return this.#comeBack({ key, failures: failures + 1 }, retryInMs);
     }
     if (outcome.kind === "again") await this.#comeBack({ key }, outcome.afterMs);
+    if (outcome.kind === "postponed") await this.#comeBack(wake, outcome.afterMs);
   }
 
   /** The last run knows best. If earlier requests stayed, each would start a chain of its own. */

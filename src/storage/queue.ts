@@ -1,4 +1,7 @@
-export type RunOutcome = { kind: "done" } | { kind: "again"; afterMs: number };
+/** `postponed` is for a run that did not begin: it keeps its rank and its count of failures. */
+export type RunOutcome = { kind: "done" } | { kind: "again" | "postponed"; afterMs: number };
+
+export type Run = (key: string, cause: { isBackground: boolean }) => Promise<RunOutcome>;
 
 export interface WakeOptions {
   /** A delayed wake never holds back an immediate one for the same key. */
@@ -29,6 +32,8 @@ export interface KeyQueue {
   /** Wakes the key on a schedule that all processes share. */
   every(key: string, intervalMs: number): Promise<void>;
   /** A run that throws, or whose process dies, is repeated. None is ever dropped. */
-  work(run: (key: string) => Promise<RunOutcome>, concurrency: number): void;
+  work(run: Run, concurrency: number): void;
+  /** Aborts once the storage is closing, and waits for the runs in hand. */
+  readonly draining: AbortSignal;
   depth(): Promise<QueueDepth>;
 }

@@ -1,6 +1,14 @@
 import { createHmac } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, jest, test } from "@jest/globals";
+import { RateLimited } from "../../src/github/errors.ts";
+import { THREAD_QUEUE } from "../../src/reconcile/inbox.ts";
+import { repos } from "../../src/reconcile/tables.ts";
+import { workQueue } from "../../src/reconcile/workers.ts";
+import { installationBehind } from "../../src/recovery/keys.ts";
+import { requests } from "../../src/jobs/tables.ts";
+import { put, remove } from "../../src/storage/store.ts";
+import { done, gate, until } from "../storage/helpers.ts";
 import { BOT, PROJECT, useBot, workflow } from "../support/bot.ts";
 
 const bot = useBot();
@@ -188,6 +196,68 @@ test("a rate limit delays the command, and no other installation", async () => {
   bot.advance(3_601_000);
   await limited.poke();
   expect(await limited.labels()).toEqual(["approved", "do-not-merge/hold"]);
+});
+
+describe("a busy installation", () => {
+  const rowOf = async (repo) => bot.storage.store.get(repos, String((await repo.rest("GET ")).id));
+
+  test("whose requests all hang does not hold up another's command", async () => {
+    bot.expectsTrouble = true;
+    const [busy, other] = [await bot.open(await bot.repo()), await bot.open(await bot.repo())];
+    const { id, installationId } = await rowOf(busy.handle.repo);
+    const hang = gate();
+    const spy = jest
+      .spyOn(bot.runtime.app.installation(installationId), "graphql")
+      .mockImplementation(() => hang.opened.then(() => Promise.reject(new RateLimited(3_600_000))));
+    try {
+      // More than the process has workers.
+      const keys = Array.from({ length: 210 }, (_, index) => `${id}/${index + 100}`);
+      await Promise.all(keys.map((key) => bot.runtime.queue(THREAD_QUEUE).wake(key)));
+      await other.handle.as("ann").comment("/hold");
+      await bot.eventually(async () => expect(await other.labels()).toEqual(["do-not-merge/hold"]));
+      await bot.eventually(async () => {
+        const { text } = await bot.runtime.metrics.scrape(bot.now(), 0);
+        const counts = text.match(/(?<=keys\{queue="threads",state=")(waiting|active).*/g);
+        expect(counts).toEqual(['waiting"} 110', 'active"} 100']);
+      });
+    } finally {
+      hang.open();
+      await bot.settle();
+      spy.mockRestore();
+    }
+  }, 60_000);
+
+  test("is overtaken in any queue, and its keys are known in every form", async () => {
+    const [busy, other] = [await rowOf(await bot.repo()), await rowOf(await bot.repo())];
+    const keys = [`${busy.id}/1`, `${busy.id}/2`, `${busy.id}/3`, `${other.id}/1`];
+    for (const key of keys) await bot.runtime.queue("shared").wake(key);
+    const runs = [];
+    const hang = gate();
+    workQueue(bot.runtime, "shared", 1, async (_, key) => {
+      runs.push(key);
+      return hang.opened.then(() => done);
+    });
+    await until(() => runs.length === 2);
+    hang.open();
+    await bot.settle();
+    expect(runs).toEqual([keys[0], keys[3], keys[1], keys[2]]);
+
+    const { id, installationId } = busy;
+    await bot.storage.store.write([put(requests, "7", { subject: { repoId: id } })]);
+    const forms = [
+      ["buildsets", "7"],
+      ["branches", `${id}/release/1`],
+      ["merges", `gate/${id}/1`],
+      ["merges", `gate/shared/${installationId}/all`],
+      ["installations", `sweep/${installationId}`],
+      ["stale", `installation/${installationId}`],
+      ["stale", `sweep/${id}`],
+      ["freezes", `${id}`],
+    ];
+    const owners = await Promise.all(forms.map((form) => installationBehind(bot.runtime, ...form)));
+    await bot.storage.store.write([remove(requests, "7")]);
+    expect(owners).toEqual(forms.map(() => installationId));
+  });
 });
 
 test("a status comment that someone edits or deletes is put right", async () => {

@@ -8,7 +8,6 @@ import { readStored } from "../../src/reconcile/read/stored.ts";
 import { openPulls, repos } from "../../src/reconcile/tables.ts";
 import { backUp, checkBackup, restore } from "../../src/recovery/backup.ts";
 import { erase } from "../../src/recovery/erase.ts";
-import { FairShare } from "../../src/recovery/fair-share.ts";
 import { discover } from "../../src/recovery/installations.ts";
 import { failingWork, parked } from "../../src/recovery/tables.ts";
 import { migrate } from "../../src/storage/format.ts";
@@ -287,15 +286,6 @@ describe("other work that keeps failing is shown until it recovers:", () => {
     expect(await pr.comments("failing-work")).toEqual([]);
     expect(await pr.replies()).toEqual([expect.stringContaining("failed: `It broke`")]);
   });
-});
-
-test("busy installations always leave workers for another", () => {
-  const share = new FairShare(400);
-  const taken = (id) =>
-    Array.from({ length: 1000 }, () => share.enter(id, 0)).filter((wait) => !wait);
-  expect([1, 2, 3].map((id) => taken(id).length)).toEqual([200, 100, 50]);
-  expect(share.enter(1, 0)).toBeGreaterThan(8000);
-  expect(share.enter(4, 0)).toBe(0);
 });
 
 describe("backups", () => {

@@ -84,6 +84,19 @@ export function queueContract(storage: () => Storage) {
     expect(runs).toEqual(["first", "urgent", "slow"]);
   });
 
+  test("a postponed run comes back as what it was", async () => {
+    const { queue } = setUp();
+    const causes: boolean[] = [];
+    queue.work(async (_key, { isBackground }) => {
+      return causes.push(isBackground) === 1 ? { kind: "postponed", afterMs: 0 } : done;
+    }, 1);
+    await queue.wake("a", { background: true });
+    await until(() => causes.length === 2);
+    await queue.wake("a");
+    await until(() => causes.length === 3);
+    expect(causes).toEqual([true, true, false]);
+  });
+
   test("a delayed wake holds back neither an immediate nor an earlier one", async () => {
     const { queue, runs, work } = setUp();
     work();

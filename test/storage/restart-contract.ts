@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
 import { openStorage } from "../../src/storage/index.ts";
@@ -38,6 +39,7 @@ export function restartContract(emptyPlace: () => Promise<{ dataDir: string; red
     await queue.wake("waiting");
     queue.work(async (key) => {
       started.open();
+      await once(queue.draining, "abort");
       await sleep(100);
       await storage.store.write([put("storage", "format", 2)]);
       runs.push(key);

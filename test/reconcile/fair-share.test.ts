@@ -1,0 +1,97 @@
+import { setImmediate as settled } from "node:timers/promises";
+import { expect, test } from "@jest/globals";
+import { Burst } from "../../src/reconcile/burst.ts";
+import { FairShare, PLACES } from "../../src/reconcile/fair-share.ts";
+import { until } from "../storage/helpers.ts";
+
+function setUp(workers, pace = () => true) {
+  const share = new FairShare(workers, pace);
+  const begun = [];
+  const postponed = [];
+  async function ask(installationId, times = 1, isBackground = false) {
+    for (let count = 0; count < times; count++) {
+      void share
+        .turn({ installationId, isBackground })
+        .then((turn) =>
+          (turn.kind === "begun" ? begun : postponed).push({ ...turn, installationId }),
+        );
+    }
+    await settled();
+  }
+  async function end(index) {
+    begun[index].end();
+    await settled();
+  }
+  const order = () => begun.map(({ installationId }) => installationId);
+  return { share, ask, end, order, postponed };
+}
+
+test("busy installations leave workers and places for another", async () => {
+  const { share, ask, order, postponed } = setUp(8);
+  await ask(1, 1000);
+  await ask(2, 1000);
+  await ask(3);
+  expect(order()).toEqual([1, 1, 1, 1, 2, 2, 3]);
+  expect(share.depth().waiting).toBe(PLACES / 2 + PLACES / 4);
+  expect(postponed).toHaveLength(2001 - 7 - share.depth().waiting);
+  expect(postponed.at(-1).afterMs).toBeGreaterThan(postponed[0].afterMs);
+});
+
+test("with every worker taken, the next goes round the lines, and to background work last", async () => {
+  const { ask, end, order } = setUp(1);
+  await ask(1, 3);
+  await ask(2, 1, true);
+  await ask(3, 2);
+  await ask(4);
+  for (let index = 0; index < 6; index++) await end(index);
+  expect(order()).toEqual([1, 1, 3, 4, 1, 3, 2]);
+});
+
+test("an installation's background work does not hold up its commands", async () => {
+  const { ask, order } = setUp(4);
+  await ask(1, 1000, true);
+  expect(order()).toHaveLength(2);
+  await ask(1);
+  expect(order()).toHaveLength(3);
+});
+
+test("a start that the pace holds back follows by itself, the idle installation's first", async () => {
+  let starts = 1;
+  const { ask, order } = setUp(8, () => starts > 0 && starts-- > 0);
+  await ask(1, 2);
+  await ask(2);
+  expect(order()).toEqual([1]);
+  starts = 2;
+  await until(() => order().length === 3);
+  expect(order()).toEqual([1, 2, 1]);
+});
+
+test("dismissed keys are to come back at once", async () => {
+  const { share, ask, end, order, postponed } = setUp(2);
+  await ask(1, 3);
+  share.dismiss();
+  await end(0);
+  expect(order()).toEqual([1]);
+  expect(postponed.map(({ afterMs }) => afterMs)).toEqual([0, 0]);
+});
+
+test("runs give way to a burst of webhooks, but never stop", () => {
+  const time = { now: 0, idle: 0 };
+  const burst = new Burst(() => ({ ...time }));
+  const pace = burst.pace();
+  /** Asks for two starts in each millisecond. */
+  function startsIn(ms, { webhookEvery, idleShare = 0 }) {
+    let starts = 0;
+    for (const end = time.now + ms; time.now < end; time.now++, time.idle += idleShare) {
+      if (time.now % webhookEvery === 0) burst.noteWebhook();
+      starts += Number(pace()) + Number(pace());
+    }
+    return starts;
+  }
+  expect(startsIn(1000, { webhookEvery: 20 })).toBe(2000);
+  startsIn(100, { webhookEvery: 1 });
+  expect(startsIn(1000, { webhookEvery: 1 })).toBe(50);
+  expect(startsIn(1000, { webhookEvery: 1, idleShare: 0.25 })).toBeGreaterThanOrEqual(249);
+  startsIn(300, { webhookEvery: 1000 });
+  expect(startsIn(100, { webhookEvery: 1000 })).toBe(200);
+});
