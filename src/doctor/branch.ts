@@ -2,10 +2,10 @@ import { GATE_CHECK } from "../features/gate/gate.ts";
 import type { GitHub } from "../github/client.ts";
 import { isRefusal } from "../github/errors.ts";
 import {
-  protectionRequiring,
+  protectionRequirements,
   type Requirement,
   readRuleset,
-  rulesetsRequiring,
+  rulesetRequirements,
 } from "../github/protection.ts";
 import type { RepoName } from "../github/repository.ts";
 import { examine, type Finding, fail, ok, unknown, type Verdict, warn } from "./finding.ts";
@@ -48,12 +48,13 @@ async function readRequirements({
 }: Branch): Promise<Requirement[] | undefined> {
   let classic: Requirement[];
   try {
-    classic = await protectionRequiring(github, repo, name, GATE_CHECK);
+    classic = await protectionRequirements(github, repo, name);
   } catch (error) {
     if (isRefusal(error, 404)) return undefined;
     throw error;
   }
-  return [...classic, ...(await rulesetsRequiring(github, repo, name, GATE_CHECK))];
+  const all = [...classic, ...(await rulesetRequirements(github, repo, name))];
+  return all.filter((requirement) => requirement.name === GATE_CHECK);
 }
 
 function judgeGate(branch: Branch, requirements: Requirement[]): Verdict {

@@ -78,7 +78,16 @@ export class GitHub {
   }
 
   /** A null beside an error means unknown, so any error fails the read, except `NOT_FOUND`. */
-  query<Data>(query: string, variables: Parameters = {}): Promise<Data> {
+  async query<Data>(query: string, variables: Parameters = {}): Promise<Data> {
+    return (await this.partialQuery<Data>(query, variables, () => false)).data;
+  }
+
+  /** The same, for a caller that can do without some fields. */
+  partialQuery<Data>(
+    query: string,
+    variables: Parameters,
+    isTolerable: (problem: GraphQLProblem) => boolean,
+  ): Promise<{ data: Data; problems: GraphQLProblem[] }> {
     return repeatRead(async () => {
       const supported = [...this.#unknownFields].reduce(
         (text, field) => text.replaceAll(field, ""),
@@ -89,10 +98,12 @@ export class GitHub {
         if (!data && errors.some(({ message }) => message.includes(field)))
           this.#unknownFields.add(field);
       }
-      const problem = errors.find(({ type }) => type !== "NOT_FOUND");
-      if (data && !problem) return data;
-      const { type, message } = problem ?? errors[0] ?? { message: "GraphQL gave no data" };
-      throw new GitHubError(message, type === "FORBIDDEN" ? 403 : 502);
+      const problem = errors.find((one) => one.type !== "NOT_FOUND" && !isTolerable(one));
+      if (data && !problem) return { data, problems: errors };
+      const { type, message, path } = problem ?? errors[0] ?? { message: "GraphQL gave no data" };
+      if (type !== "FORBIDDEN") throw new GitHubError(message, 502);
+      // Only the field tells which permission is missing.
+      throw new GitHubError(path ? `${message} (${path.join(".")})` : message, 403);
     });
   }
 

@@ -1,11 +1,10 @@
+import type { RequiredCheck } from "../model/checks.ts";
 import type { GitHub } from "./client.ts";
 import { repoParameters } from "./client.ts";
 import type { RepoName } from "./repository.ts";
 
 /** One rule's demand for a check. */
-export interface Requirement {
-  /** The only App whose result counts, if the rule names one. */
-  appId: number | undefined;
+export interface Requirement extends RequiredCheck {
   source: { rulesetId: number } | { bindsAdmins: boolean | undefined };
 }
 
@@ -36,40 +35,46 @@ export async function readDefaultBranch(github: GitHub, repo: RepoName): Promise
     .default_branch;
 }
 
-export async function rulesetsRequiring(
+export async function rulesetRequirements(
   github: GitHub,
   repo: RepoName,
   branch: string,
-  check: string,
 ): Promise<Requirement[]> {
   const route = "GET /repos/{owner}/{repo}/rules/branches/{branch}";
   const rules: Rule[] = [];
   for await (const page of github.pages<Rule[]>(route, { ...repoParameters(repo), branch }))
     rules.push(...page);
   return rules.flatMap(({ ruleset_id: rulesetId, parameters }) =>
-    (parameters?.required_status_checks ?? [])
-      .filter(({ context }) => context === check)
-      .map(({ integration_id }) => ({ appId: integration_id ?? undefined, source: { rulesetId } })),
+    (parameters?.required_status_checks ?? []).map(({ context, integration_id }) => ({
+      name: context,
+      appId: integration_id ?? undefined,
+      source: { rulesetId },
+    })),
   );
 }
 
 /** From the branch's own summary, since its protection endpoint needs the administration permission. */
-export async function protectionRequiring(
+export async function protectionRequirements(
   github: GitHub,
   repo: RepoName,
   branch: string,
-  check: string,
 ): Promise<Requirement[]> {
   const { protection } = await github.rest<Branch>("GET /repos/{owner}/{repo}/branches/{branch}", {
     ...repoParameters(repo),
     branch,
   });
-  const { enforcement_level: level, contexts, checks } = protection?.required_status_checks ?? {};
-  if (level === "off" || !contexts?.includes(check)) return [];
-  // -1 stands for any App.
-  const appId = checks?.find(({ context }) => context === check)?.app_id ?? -1;
+  const {
+    enforcement_level: level,
+    contexts = [],
+    checks,
+  } = protection?.required_status_checks ?? {};
+  if (level === "off") return [];
   const bindsAdmins = level === undefined ? undefined : level === "everyone";
-  return [{ appId: appId > 0 ? appId : undefined, source: { bindsAdmins } }];
+  return contexts.map((name) => {
+    // -1 stands for any App.
+    const appId = checks?.find(({ context }) => context === name)?.app_id ?? -1;
+    return { name, appId: appId > 0 ? appId : undefined, source: { bindsAdmins } };
+  });
 }
 
 export function readRuleset(github: GitHub, repo: RepoName, id: number): Promise<Ruleset> {

@@ -8,7 +8,7 @@ import type { Runtime } from "../reconcile/runtime.ts";
 import { repos } from "../reconcile/tables.ts";
 import { noteFailure, noteRecovery } from "../recovery/failures.ts";
 import { park } from "../recovery/pauses.ts";
-import { failingWork } from "../recovery/tables.ts";
+import { type FailingWork, failingWork } from "../recovery/tables.ts";
 import type { RunOutcome } from "../storage/queue.ts";
 import { digest } from "../text/digest.ts";
 import { Attempt } from "./attempt.ts";
@@ -44,6 +44,7 @@ export async function runBuildset(runtime: Runtime, id: string): Promise<RunOutc
   const ledger = new Ledger(runtime, request, progress);
   // Its results cannot be read meanwhile, so it would time out. Other executors go on.
   if (row?.pause && ledger.nodes.some(needsGitHub)) {
+    if (progress.isUnanswered) await endSilence(runtime, id);
     await park(runtime, row.id, { queue: BUILDSET_QUEUE, key: id });
     return { kind: "done" };
   }
@@ -157,15 +158,25 @@ async function announce({ runtime, request, progress, nodes }: Ledger): Promise<
 async function reportSilence(ledger: Ledger, repo: Repo): Promise<void> {
   const { runtime, request, progress, failures } = ledger;
   const isSilent = ledger.nodes.some(({ step }) => step.run?.silences);
-  if (isSilent ? failures.length === 0 : !progress.isUnanswered) return;
-  const earlier = await runtime.store.get(failingWork, `${EXECUTOR_CALLS}/${request.id}`);
-  progress.isUnanswered = isSilent;
-  if (isSilent) {
-    await ledger.save();
-    const { id: repoId, installationId } = repo;
-    const work = { queue: EXECUTOR_CALLS, key: request.id, repoId, installationId };
-    await noteFailure(runtime, work, earlier, failures[0]);
-  } else if (earlier) await noteRecovery(runtime, earlier);
+  if (!isSilent && progress.isUnanswered) {
+    await endSilence(runtime, request.id);
+    delete progress.isUnanswered;
+  }
+  if (!isSilent || failures.length === 0) return;
+  progress.isUnanswered = true;
+  await ledger.save();
+  const { id: repoId, installationId } = repo;
+  const work = { queue: EXECUTOR_CALLS, key: request.id, repoId, installationId };
+  await noteFailure(runtime, work, await silenceOf(runtime, request.id), failures[0]);
+}
+
+function silenceOf({ store }: Runtime, id: string): Promise<FailingWork | undefined> {
+  return store.get(failingWork, `${EXECUTOR_CALLS}/${id}`);
+}
+
+async function endSilence(runtime: Runtime, id: string): Promise<void> {
+  const failing = await silenceOf(runtime, id);
+  if (failing) await noteRecovery(runtime, failing);
 }
 
 function tell(runtime: Runtime, watcher: Watcher, buildsetId: string): Promise<void> {

@@ -56,6 +56,8 @@ export interface BarePull extends ThreadBase {
   merged: { sha: string | undefined; by: Login } | undefined;
   isInMergeQueue: boolean;
   requiredChecks: RequiredCheck[];
+  /** Set when GitHub would not show all of the base's rules, so that more may be required. */
+  unreadableRules?: { permission: string; cause: string };
   checks: Check[];
   workflowRuns: WorkflowRun[];
   /** People whose review is asked for and not given yet. */

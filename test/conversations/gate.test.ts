@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "@jest/globals";
+import { expect, jest, test } from "@jest/globals";
+import { GitHubError } from "../../src/github/errors.ts";
 import { PROJECT, useBot, workflow } from "../support/bot.ts";
 
 const bot = useBot();
@@ -57,6 +58,39 @@ test("a check that the branch's rules require blocks while it is missing", async
   expect(await pr.gate()).toMatch(/^- The required check `sign-off` has not reported[^\n]*$/);
   await setStatus(pr, "sign-off", "success");
   expect(await pr.gate()).toBe("open");
+});
+
+const FORBIDDEN = "Resource not accessible by integration";
+const FREE_PLAN = "Upgrade to GitHub Pro or make this repository public to enable this feature.";
+
+test.each([
+  ["are read over REST", undefined, /^- .*`lint` has not.*\n- .*`sign-off` has not[^\n]*$/],
+  ["block if REST hides them too", FORBIDDEN, /`lint`.*\n- GitHub will not show.*`metadata: read`/],
+  ["are no obstacle on a plan without them", FREE_PLAN, /^- .*`lint` has not[^\n]*$/],
+])("branch rules that GraphQL hides %s", async (_, refusal, gate) => {
+  const rules = [{ kind: "classic", requiredChecks: ["lint"] }, { requiredChecks: ["sign-off"] }];
+  const repo = await bot.repo({ rules });
+  const [owner, name] = repo.fullName.split("/");
+  const { app } = bot.runtime;
+  const github = app.installation((await app.findRepo({ owner, name })).installationId);
+  const [graphql, rest] = [github.graphql.bind(github), github.restAnswer.bind(github)];
+  jest.spyOn(github, "graphql").mockImplementation(async (...request) => {
+    const { data, errors = [] } = await graphql(...request);
+    const base = data?.repository?.thread?.baseRef;
+    for (const field of base ? ["refUpdateRule", "rules"] : []) {
+      base[field] = null;
+      const path = ["repository", "thread", "baseRef", field];
+      errors.push({ type: "FORBIDDEN", message: FORBIDDEN, path });
+    }
+    return { data, errors };
+  });
+  jest.spyOn(github, "restAnswer").mockImplementation(async (route, parameters) => {
+    if (refusal && route.includes("/rules/")) throw new GitHubError(refusal, 403);
+    return rest(route, parameters);
+  });
+  const pr = await bot.open(repo);
+  expect(await pr.say("root", "/approve\n/lgtm")).toBe("👍");
+  expect(await pr.gate()).toMatch(gate);
 });
 
 test("after a push, the last head's checks get time to appear", async () => {

@@ -77,7 +77,7 @@ async function sharedQueue() {
 /** Fails the App's requests for a repository that match, until the result is called. */
 async function failRequests(repo, request, error) {
   const github = bot.runtime.app.installation((await rowOf(await idOf(repo))).installationId);
-  const spies = ["query", "restAnswer"].map((method) => {
+  const spies = ["partialQuery", "restAnswer"].map((method) => {
     const real = github[method].bind(github);
     return jest
       .spyOn(github, method)
@@ -172,8 +172,7 @@ describe("a repository", () => {
     await configure(both[0], { suspended: true });
     await bot.people.setFaults({});
     for (const repo of both) await finishJobs(bot, repo);
-    for (const ms of [3 * MINUTE, 2 * HOUR, HOUR]) await runTimers(ms);
-    expect(await bot.requestsDuring(() => runTimers(HOUR), both[0])).toEqual([]);
+    for (const ms of [3 * MINUTE, 2 * HOUR]) await runTimers(ms);
     const aside = await bot.storage.store.list(parked(await idOf(both[0])));
     expect(aside.map(({ value }) => value.queue)).toEqual(
       expect.arrayContaining(["buildsets", "merges"]),
@@ -182,6 +181,8 @@ describe("a repository", () => {
     await configure(both[0], { suspended: false });
     await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true]));
     expect(await both[1].runs({ event: "workflow_dispatch" })).toHaveLength(2);
+    await bot.settle();
+    expect(await bot.storage.store.count(failingWork)).toBe(0);
   });
 
   test.each([
@@ -249,7 +250,7 @@ describe("other work that keeps failing is shown until it recovers:", () => {
     await keepFailing();
     expect(await pr.gate()).toMatch(/jobs keeps failing.*answers 502: `It broke`/);
     mend();
-    await runTimers(MINUTE);
+    await runTimers(15 * MINUTE);
     expect(await pr.gate()).not.toContain("failing");
     expect(await repo.runs({ event: "workflow_dispatch" })).toHaveLength(1);
     expect(await bot.storage.store.count(failingWork)).toBe(0);

@@ -46,6 +46,14 @@ function stateBlockers({ thread, blockers }: Context<Gate>): Blocker[] {
     const reason = `It conflicts with ${code(thread.base.ref)}.`;
     found.push({ kind: "conflict", reason, nextStep: "The author can rebase it.", waitsFor });
   }
+  if (thread.unreadableRules) {
+    const { permission, cause } = thread.unreadableRules;
+    found.push({
+      kind: "unreadable-rules",
+      reason: `GitHub will not show which checks ${code(thread.base.ref)} requires: ${code(cause)}.`,
+      nextStep: `An owner can grant the App ${code(`${permission}: read`)}, and comment \`/refresh\`.`,
+    });
+  }
   const isExplained = (label: string): boolean =>
     [...blockers, ...found].some((blocker) => blocker.label && sameLabel(blocker.label, label));
   for (const label of thread.labels.toSorted()) {

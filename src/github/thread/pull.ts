@@ -1,12 +1,9 @@
-import type { CheckResults, RequiredCheck } from "../../model/checks.ts";
+import type { CheckResults } from "../../model/checks.ts";
 import type { Login } from "../../model/people.ts";
 import type { BarePull, Issue } from "../../model/thread.ts";
 import { ACTOR, type Actor, actorLogin, type Nodes } from "../graphql.ts";
 import { COMMIT_RESULTS, type CommitResultsNode } from "./results.ts";
-
-interface RuleNode {
-  parameters: { requiredStatusChecks?: { context: string; integrationId: number | null }[] } | null;
-}
+import { type BranchRules, RULES, type RulesNode } from "./rules.ts";
 
 export interface PullNode {
   isDraft: boolean;
@@ -26,11 +23,7 @@ export interface PullNode {
     requestedReviewer: { login?: string } | null;
   }> | null;
   reviews?: Nodes<{ author: Actor; submittedAt: string | null }>;
-  baseRef: {
-    target: { oid: string };
-    refUpdateRule: { requiredStatusCheckContexts: string[] | null } | null;
-    rules: Nodes<RuleNode> | null;
-  } | null;
+  baseRef: (RulesNode & { target: { oid: string } }) | null;
   commits: Nodes<{
     commit: CommitResultsNode & {
       associatedPullRequests: Nodes<{ url: string; state: string; headRefOid: string }> | null;
@@ -41,9 +34,7 @@ export interface PullNode {
 export const PULL = `isDraft isCrossRepository isInMergeQueue headRefName headRefOid baseRefName
   baseRefOid changedFiles additions deletions mergeable mergeCommit { oid } mergedBy ${ACTOR}
   reviewRequests(first: 100) { nodes { requestedReviewer { ... on User { login } } } }
-  baseRef { target { oid } refUpdateRule { requiredStatusCheckContexts }
-    rules(first: 100) { nodes { parameters { ... on RequiredStatusChecksParameters {
-      requiredStatusChecks { context integrationId } } } } } }
+  baseRef { target { oid } ${RULES} }
   commits(last: 1) { nodes { commit { ${COMMIT_RESULTS}
     associatedPullRequests(first: 25) { nodes { url state headRefOid } } } } }`;
 
@@ -53,7 +44,12 @@ export const MERGEABILITY = {
   UNKNOWN: "unknown",
 } as const;
 
-export function toPull(common: Issue, node: PullNode, results: CheckResults): BarePull {
+export function toPull(
+  common: Issue,
+  node: PullNode,
+  results: CheckResults,
+  rules: BranchRules,
+): BarePull {
   const urlStart = common.url.replace(/\d+$/, "");
   const associated = node.commits.nodes[0]?.commit.associatedPullRequests?.nodes ?? [];
   return {
@@ -69,7 +65,7 @@ export function toPull(common: Issue, node: PullNode, results: CheckResults): Ba
         ? { sha: node.mergeCommit?.oid, by: actorLogin(node.mergedBy) }
         : undefined,
     isInMergeQueue: node.isInMergeQueue,
-    requiredChecks: requiredChecks(node.baseRef),
+    ...rules,
     checks: results.checks,
     workflowRuns: results.workflowRuns,
     ...reviewersOf(node, common.author),
@@ -93,19 +89,4 @@ function reviewersOf(
     ),
     reviewedBy: [...new Set(reviewers)].filter((login) => login !== author),
   };
-}
-
-/** Rulesets and classic branch protection are separate, and both apply. */
-function requiredChecks(branch: PullNode["baseRef"]): RequiredCheck[] {
-  const classic = branch?.refUpdateRule?.requiredStatusCheckContexts ?? [];
-  const ruled = (branch?.rules?.nodes ?? []).flatMap(
-    (rule) => rule.parameters?.requiredStatusChecks ?? [],
-  );
-  return [
-    ...classic.map((name) => ({ name })),
-    ...ruled.map(({ context, integrationId }) => ({
-      name: context,
-      appId: integrationId ?? undefined,
-    })),
-  ];
 }

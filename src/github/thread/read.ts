@@ -2,7 +2,7 @@ import type { ConfigFile } from "../../config/files.ts";
 import { type Login, toLogin } from "../../model/people.ts";
 import type { Bookmarks } from "../../model/record.ts";
 import type { BarePull, Issue, Repo, RepoRef } from "../../model/thread.ts";
-import type { GitHub } from "../client.ts";
+import type { GitHub, GraphQLProblem } from "../client.ts";
 import { CONFIG, type ConfigAnswer, SHARED_CONFIG, toConfigFiles } from "../config-files.ts";
 import { actorLogin, aliased, type Nodes, type Page } from "../graphql.ts";
 import { LABEL_PAGE, type RepoLabel, readRepoLabels } from "../labels.ts";
@@ -19,6 +19,7 @@ import {
 } from "./conversation.ts";
 import { PULL, type PullNode, toPull } from "./pull.ts";
 import { type CommitResults, readCommitResults } from "./results.ts";
+import { hidesRules, readBranchRules } from "./rules.ts";
 
 interface CommonNode extends TextNode, ConversationNode {
   number: number;
@@ -77,13 +78,16 @@ export async function readThread(
 ): Promise<ThreadAnswer | undefined> {
   const { owner, name } = request.repo;
   const people = aliased("person", "String!", request.people, collaboratorField);
-  const answer = await github.query<ConfigAnswer & { repository: RepositoryNode | null }>(
+  const { data: answer, problems } = await github.partialQuery<
+    ConfigAnswer & { repository: RepositoryNode | null }
+  >(
     `query($owner: String!, $name: String!, $number: Int!, $labels: Boolean!${people.declarations}) {
       ${SHARED_CONFIG}
       repository(owner: $owner, name: $name) {
         ${REPO} labels(first: 100) @include(if: $labels) ${LABEL_PAGE}
         ${CONFIG} ${people.fields} ${THREAD} } }`,
     { owner, name, number: request.number, labels: request.wantsRepoLabels, ...people.variables },
+    hidesRules,
   );
   const { repository } = answer;
   // After a rename, another repository can take the old name.
@@ -91,7 +95,7 @@ export async function readThread(
   const node = repository.thread;
   const repo = toRepo(repository, request.repo.installationId);
   const [{ thread, ownChecks }, repoLabels] = await Promise.all([
-    completeThread(github, request, node),
+    completeThread(github, request, node, problems),
     repository.labels && readRepoLabels(github, repo, repository.labels),
     completeConversation(github, node, request.bookmarks),
   ]);
@@ -113,6 +117,7 @@ async function completeThread(
   github: GitHub,
   { repo, app }: ThreadRequest,
   node: ThreadNode,
+  problems: readonly GraphQLProblem[],
 ): Promise<Pick<ThreadAnswer, "thread" | "ownChecks">> {
   const state = node.__typename === "Issue" ? node.issueState : node.state;
   const common: Issue = {
@@ -132,12 +137,11 @@ async function completeThread(
   };
   if (node.__typename === "Issue") return { thread: common, ownChecks: [] };
   const first = node.commits.nodes[0]?.commit;
-  const results = await readCommitResults(github, repo, {
-    sha: node.headRefOid,
-    appId: app.id,
-    first,
-  });
-  return { thread: toPull(common, node, results), ownChecks: results.ownChecks };
+  const [results, rules] = await Promise.all([
+    readCommitResults(github, repo, { sha: node.headRefOid, appId: app.id, first }),
+    readBranchRules(github, repo, { name: node.baseRefName, node: node.baseRef }, problems),
+  ]);
+  return { thread: toPull(common, node, results, rules), ownChecks: results.ownChecks };
 }
 
 async function completeConversation(
