@@ -484,3 +484,13 @@ test("the failure report is posted anew for each failure, edited for a pass, and
   await concludeCi("success");
   expect(await ids()).toEqual([]);
 });
+
+test("with the pages off, nothing links to them", async () => {
+  const repo = await repoWith(`${declare("build", "e2e, needs: [build]")}pages: false\n`);
+  const pr = await bot.open(repo);
+  const texts = [await pr.handle.checkRuns()];
+  await finish(pr, { build: "failure" });
+  texts.push(await pr.handle.checkRuns(), await pr.handle.comments());
+  expect(await failureReport(pr)).toContain("| SKIPPED |");
+  expect(JSON.stringify(texts)).not.toMatch(/\/builds\/|\/dashboard\//);
+});

@@ -5,6 +5,7 @@ import { sameCheck } from "../checks/results.ts";
 import { CHECKS } from "../checks/settings.ts";
 import { DEPENDS_ON } from "../depends-on/types.ts";
 import { overrideOf, skipOf } from "../override/waivers.ts";
+import { pagesUrl } from "../pages/links.ts";
 import { carriedPass } from "../takeover/carried.ts";
 import { checkNameOf, externalResult } from "./external.ts";
 import { refreshed, whyStale } from "./runs.ts";
@@ -66,11 +67,12 @@ function statusOf(context: Context<Jobs>, { entry, isAutomatic }: PlannedJob): J
 function ownResult(context: Context<Jobs>, run: JobRun): JobResult {
   const { buildsetId, buildId, baseSha, dependencies, outcome } = run;
   const { logUrl, ...ending } = outcome ?? {};
+  const pages = pagesUrl(context);
   const known = {
     ...ending,
     buildsetId,
     buildId,
-    url: logUrl ?? context.publicUrl + buildPath(buildId),
+    url: logUrl ?? (pages && pages + buildPath(buildId)),
     testedWith: { baseSha, dependencies },
   };
   const staleness = whyStale(context, run);

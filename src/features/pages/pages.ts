@@ -3,17 +3,14 @@ import { dashboardPath, pullPath, repoPath } from "../../model/paths.ts";
 import { section } from "../../model/settings.ts";
 import { link } from "../../text/markdown.ts";
 import { gate } from "../gate/gate.ts";
+import { pagesUrl } from "./links.ts";
 import { recordPage } from "./record.ts";
 import { PAGES, type Pages } from "./types.ts";
 
-function isLocal(url: string): boolean {
-  return /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/.test(new URL(url).hostname);
-}
-
 function links(context: Context<Pages>): Wanted<Pages> {
-  const { publicUrl, repo, thread } = context;
-  // The operator has not said where the App is, and nobody on GitHub could follow the link.
-  if (isLocal(publicUrl) && !isLocal(repo.url)) return {};
+  const { repo, thread } = context;
+  const publicUrl = pagesUrl(context);
+  if (!publicUrl) return {};
   // Pull requests with one head share their checks, so they have to agree on the link.
   const twins = context.of(gate)?.data.map(({ number }) => number) ?? [];
   return {

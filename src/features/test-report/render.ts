@@ -1,8 +1,9 @@
 import type { PullContext } from "../../model/feature.ts";
+import { dashboardPath, pullPath } from "../../model/paths.ts";
 import { isApp } from "../../model/people.ts";
-import { fullName } from "../../model/thread.ts";
 import { code, link, markdownTable, plural } from "../../text/markdown.ts";
 import { timeTaken } from "../jobs/durations.ts";
+import { pagesUrl } from "../pages/links.ts";
 import { testCommand } from "../wording.ts";
 import type { Row } from "./rows.ts";
 
@@ -16,7 +17,7 @@ export function prowReport(context: PullContext, failures: readonly Row[]): stri
     .map(({ name, url = "", result, isRequired }) => [
       code(name),
       head.sha,
-      link("link", url) + (result === "FAILURE" ? "" : ` ${result}`),
+      url ? link("link", url) + (result === "FAILURE" ? "" : ` ${result}`) : String(result),
       String(isRequired),
       testCommand(name),
     ]);
@@ -60,17 +61,19 @@ function zuulLine(row: Row): string {
   return `:${emoji}: ${link(code(name), url)} ${word}${remarks.filter(Boolean).join("")}`;
 }
 
-function withFooter(
-  { publicUrl, repo, thread }: PullContext,
-  rows: readonly Row[],
-  parts: readonly string[],
-): string {
-  const history = `${publicUrl}/repos/${fullName(repo)}/pulls/${thread.number}`;
-  const dashboard = `${publicUrl}/dashboard/${encodeURIComponent(thread.author)}`;
+function pageLinks(context: PullContext): string[] {
+  const { repo, thread } = context;
+  const pages = pagesUrl(context);
+  if (!pages) return [];
+  const history = link("Full PR test history", pages + pullPath(repo, thread.number));
+  return [`${history}. ${link("Your PR dashboard", pages + dashboardPath(thread.author))}.`];
+}
+
+function withFooter(context: PullContext, rows: readonly Row[], parts: readonly string[]): string {
   return [
     ...parts,
     ...(rows.length > MAX_ROWS ? [`${rows.length - MAX_ROWS} more are not shown.`] : []),
-    `${link("Full PR test history", history)}. ${link("Your PR dashboard", dashboard)}.`,
+    ...pageLinks(context),
     "<!-- test report -->",
   ].join("\n\n");
 }
