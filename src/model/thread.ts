@@ -127,6 +127,8 @@ export interface Pull extends BarePull {
   bases: readonly Transition[];
   /** Nobody has acted on it since the App took charge, so it should notify nobody. */
   isUntouched: boolean;
+  /** Opened under the App, or just pushed to, retargeted, reopened or readied. A comment is not enough. */
+  isProposed: boolean;
 }
 
 export type Thread = Issue | Pull;

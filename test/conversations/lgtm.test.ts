@@ -80,7 +80,7 @@ test("when the push's webhook is lost, the order is unknown, and the reviewer is
   await pr.push({ "api/new.go": "sneaked in" });
   await bot.people.setFaults({});
   await pr.poke();
-  bot.advance(5000);
+  bot.advance(15_000);
   await pr.poke();
   expect(await pr.replies()).toEqual([
     expect.stringContaining("cannot prove which commit you saw"),

@@ -50,6 +50,28 @@ test("an event that comes first makes the command wait for the missed push", asy
   expect(await pr.replies()).toEqual([]);
 });
 
+test("a grant waits for a push's webhook that is only late", async () => {
+  const pr = await bot.open(await bot.repo());
+  const { asApp } = bot.runtime.app;
+  const send = asApp.restAnswer.bind(asApp);
+  // GitHub lists no delivery that it has yet to try.
+  const spy = jest
+    .spyOn(asApp, "restAnswer")
+    .mockImplementation(async (route, ...rest) =>
+      route.endsWith("/deliveries") ? { data: [], headers: {} } : send(route, ...rest),
+    );
+  await outage(() => pushThenSay(pr, "/approve"));
+  await pr.poke();
+  bot.advance(8000);
+  await pr.poke();
+  spy.mockRestore();
+  expect(await pr.replies()).toEqual([]);
+  const deliveries = await asApp.rest("GET /app/hook/deliveries");
+  const push = deliveries.find(({ action }) => action === "synchronize");
+  await asApp.rest(`POST /app/hook/deliveries/${push.id}/attempts`);
+  await bot.eventually(async () => expect(await pr.labels()).toEqual(["approved"]));
+});
+
 test("an lgtm from before a missed push does not count for the new head", async () => {
   const pr = await bot.open(await bot.repo());
   await outage(async () => {
@@ -90,6 +112,7 @@ test.each([
     { forGood: true },
   );
   await pr.poke();
+  bot.advance(15_000);
   await bot.eventually(async () => expect(await pr.replies()).toHaveLength(Number(isPushed)));
   await bot.eventually(async () => expect(await pr.labels()).toEqual(labels));
 });

@@ -5,10 +5,8 @@ import {
   startBuildset,
   startJobs,
 } from "../../jobs/index.ts";
-import type { Fact } from "../../model/inbox.ts";
 import { DAY } from "../../model/time.ts";
-import type { FeatureWithIo, IoContext } from "../../reconcile/feature-io.ts";
-import { inbox, repos } from "../../reconcile/tables.ts";
+import type { FeatureWithIo } from "../../reconcile/feature-io.ts";
 import { put, type Table, table } from "../../storage/store.ts";
 import { jobs } from "./jobs.ts";
 import { pathsOf, planJobs } from "./select.ts";
@@ -28,27 +26,9 @@ function liveBuildsets({ runs }: JobsState): string[] {
   return [...new Set(runs.filter(({ outcome }) => !outcome).map(({ buildsetId }) => buildsetId))];
 }
 
-function startsJobs(fact: Fact): boolean {
-  if (fact.kind === "changed") return fact.fields.state === "open" || fact.fields.isDraft === false;
-  return fact.kind === "head" || fact.kind === "base";
-}
-
-/** Its age tells too, as the webhook for its opening may have been lost. */
-async function isActive({ runtime: { store }, repo, thread }: IoContext<Jobs>): Promise<boolean> {
-  const [row, deliveries] = await Promise.all([
-    store.get(repos, String(repo.id)),
-    store.list(inbox({ repoId: repo.id, number: thread.number })),
-  ]);
-  return (
-    thread.createdAt >= (row?.firstSeenAt ?? Infinity) ||
-    deliveries.some(({ value }) => value.facts.some(startsJobs))
-  );
-}
-
 export const jobsWithIo: FeatureWithIo<Jobs> = {
   ...jobs,
-  async load(context) {
-    const { runtime, thread, settings, state } = context;
+  async load({ runtime, thread, settings, state }) {
     const plan = planJobs(settings, {
       branch: thread.base.ref,
       paths: pathsOf(thread.revision.diff),
@@ -58,7 +38,6 @@ export const jobsWithIo: FeatureWithIo<Jobs> = {
     return {
       plan,
       buildsets: buildsets.filter((buildset) => buildset !== undefined),
-      isActive: !state.seen && plan.length > 0 && (await isActive(context)),
       appId: runtime.app.id,
     };
   },

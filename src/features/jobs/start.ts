@@ -31,7 +31,7 @@ export function noteChanges(context: Context<Jobs>): void {
     isDraft: thread.isDraft,
     vouch: word?.covers ? word.id : state.seen?.vouch,
   };
-  state.due = triggerOf(state.seen, sighting, data.isActive) ?? state.due;
+  state.due = triggerOf(state.seen, sighting, thread.isProposed) ?? state.due;
   if (context.isShadow || !sighting.isOpen || data.plan.length === 0) state.due = undefined;
   if (sighting.sha !== state.seen?.sha) state.reported = [];
   state.seen = sighting;
@@ -40,10 +40,10 @@ export function noteChanges(context: Context<Jobs>): void {
 function triggerOf(
   before: Sighting | undefined,
   now: Sighting,
-  isActive: boolean,
+  isProposed: boolean,
 ): string | undefined {
   if (now.vouch !== before?.vouch) return VOUCHED;
-  if (!before) return isActive ? "push" : undefined;
+  if (!before) return isProposed ? "push" : undefined;
   if (now.sha !== before.sha) return "push";
   if (now.target !== before.target) return "a new base branch";
   if (!before.isOpen) return "reopening";

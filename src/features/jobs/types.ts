@@ -110,8 +110,6 @@ export interface JobsData {
   plan: PlannedJob[];
   /** Those of the unfinished runs. */
   buildsets: Buildset[];
-  /** At the first look: it was just opened, pushed to or readied, and is not merely being found. */
-  isActive: boolean;
   appId: number;
 }
 

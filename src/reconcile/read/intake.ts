@@ -1,10 +1,10 @@
 import type { ThreadAnswer } from "../../github/thread/read.ts";
 import type { Lag } from "../../model/feature.ts";
-import { latestGap, type Moment, transitionAt } from "../../model/history.ts";
+import { latestGap, type Moment, type Transition, transitionAt } from "../../model/history.ts";
 import { MINUTE, SECOND } from "../../model/time.ts";
 import { type Branches, followBranches } from "./branches.ts";
 import { findNewEvents, findUnshownChanges, type NewEvent } from "./events.ts";
-import type { Delivery, Stored } from "./stored.ts";
+import { type Delivery, factsOf, type Stored } from "./stored.ts";
 
 /** What this run acts on, and what has to wait for a newer read. */
 export interface Intake extends Omit<Branches, "isBehind"> {
@@ -20,6 +20,8 @@ export interface Intake extends Omit<Branches, "isBehind"> {
 
 /** How long a command waits for the webhook that would date a head which a read revealed. */
 const PUSH_WEBHOOK_WAIT = 3 * SECOND;
+/** The same where one is known to be missing. GitHub gives up on a delivery after 10 s. */
+const LATE_WEBHOOK_WAIT = 15 * SECOND;
 /** And how long for a look at the failed deliveries, should GitHub not answer that. */
 const CATCH_UP_WAIT = 2 * MINUTE;
 
@@ -43,11 +45,7 @@ export function takeIn(
 
   const isBehind = branches.isBehind || keepAll;
   const head = heads.at(-1);
-  const gapFoundAt = latestGap(heads);
-  const isCatchUpOwed =
-    gapFoundAt > (stored.caughtUpAt ?? Infinity) && now - gapFoundAt < CATCH_UP_WAIT;
-  const isWebhookDue =
-    head !== undefined && !head.reports.webhook && now - head.learnedAt < PUSH_WEBHOOK_WAIT;
+  const { isWebhookDue, isCatchUpOwed } = awaitedEvidence(stored, thread.createdAt, heads, now);
   const awaitsPushWebhook = (candidate: NewEvent): boolean =>
     (isCatchUpOwed || isWebhookDue) &&
     !candidate.isHistoric &&
@@ -78,8 +76,40 @@ export function takeIn(
   };
 }
 
+/** Whether the time of a push may yet be learned: from its webhook, or among the failed deliveries. */
+function awaitedEvidence(
+  { repo, caughtUpAt = Infinity }: Stored,
+  openedAt: number,
+  heads: readonly Transition[],
+  now: number,
+): { isWebhookDue: boolean; isCatchUpOwed: boolean } {
+  const head = heads.at(-1);
+  const gapFoundAt = latestGap(heads);
+  // No webhook was ever sent for the first head of a pull request that is older than the App.
+  const mayBeLate = heads.length > 1 || openedAt >= repo.firstSeenAt;
+  const lateUntil = gapFoundAt + (mayBeLate ? LATE_WEBHOOK_WAIT : 0);
+  const isNew = head && !head.reports.webhook && now - head.learnedAt < PUSH_WEBHOOK_WAIT;
+  // One look at once, and one for a delivery that has failed during the wait.
+  const lookDueAt = now < lateUntil ? gapFoundAt : lateUntil;
+  return {
+    isWebhookDue: isNew || now < lateUntil,
+    isCatchUpOwed: lookDueAt > caughtUpAt && now - gapFoundAt < CATCH_UP_WAIT,
+  };
+}
+
 export function momentOf({ event, isVisible }: NewEvent): Moment {
   return { id: event.id, at: event.at, isVisible };
+}
+
+/** Its age tells too, as the webhook for its opening may have been lost. */
+export function showsProposal({ inbox, repo }: Stored, { thread }: ThreadAnswer): boolean {
+  return (
+    thread.createdAt >= repo.firstSeenAt ||
+    factsOf(inbox, "head").length + factsOf(inbox, "base").length > 0 ||
+    factsOf(inbox, "changed").some(
+      ({ fields }) => fields.state === "open" || fields.isDraft === false,
+    )
+  );
 }
 
 /** Whether someone has just acted on the thread, rather than the App having come across it. */

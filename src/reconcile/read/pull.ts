@@ -58,6 +58,7 @@ export async function completePull(
       heads: intake.heads,
       bases: intake.bases,
       isUntouched: true,
+      isProposed: false,
     },
     events: intake.events.map(({ event, isHistoric }, position) => ({
       ...event,

@@ -8,7 +8,7 @@ import type { Thread } from "../../model/thread.ts";
 import type { FeatureWithIo, IoContext } from "../feature-io.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Read } from "./answer.ts";
-import { type Intake, showsActivity, takeIn } from "./intake.ts";
+import { type Intake, showsActivity, showsProposal, takeIn } from "./intake.ts";
 import { type Lookup, lookUpStandings } from "./people.ts";
 import { completePull } from "./pull.ts";
 import { advanceRecord, disputedStatuses, hasStatusComment, presentLabels } from "./record.ts";
@@ -50,7 +50,10 @@ export async function assemble(
   const config = storedConfig(runtime, repoRow);
   const isShadow = isInShadow(runtime, repoRow, config);
   record.isTouched ||= !isShadow && showsActivity(stored, read, intake);
-  if (thread.kind === "pull") thread.isUntouched = !record.isTouched;
+  if (thread.kind === "pull") {
+    thread.isUntouched = !record.isTouched;
+    thread.isProposed = showsProposal(stored, read);
+  }
   const data: Record<string, unknown> = {};
   const snapshot: Snapshot = {
     now,
