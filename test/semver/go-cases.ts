@@ -13,6 +13,15 @@ const versioned = (path) => ({
   "p.go": `import "${path}/a"; func F(a.T)`,
 });
 
+const odd = (hidden) => ({
+  "internal/a/a.go": `package foo; ${hidden}`,
+  "internal/b/b.go": "package bar",
+  "p.go":
+    'import ("example.com/m/internal/a"; "example.com/m/internal/b"); type P = foo.T; const C = foo.C',
+});
+/** A base and a head that differ only in what stands for `%`. */
+const swap = (text, ...fillings) => fillings.map((each) => text.replace("%", each));
+
 /** What changes, the base, the head, and the findings. */
 // biome-ignore format: one case a line reads as a table
 export const GO_CASES = [
@@ -40,7 +49,16 @@ export const GO_CASES = [
   ["a standard type is swapped", 'import "os"; func F(*os.File)', 'import "bytes"; func F(*bytes.Buffer)', "signature-changed F"],
   ["an array's length is renamed", "var A [4]int", "const n = 2; var A = [n * 2]int{}", ""],
   ["an array grows", "var A = [...]int{1}", "var A = [...]int{1, 2}", "type-changed A"],
+  ["a keyed array grows with its keys", ...swap("const (a = iota; %; b); var A = [...]int{b: 1, a: 1}", "_", "_; _"), "type-changed A"],
+  ["a keyed array is written out", "var A = [...]int{1, 4: 1, 1, 2: 1}", "var A [6]int", ""],
+  ["a channel of channels gets brackets", "var C chan<- chan int", "var C chan<- (chan int)", ""],
+  ["a channel's arrow moves inward", "var C chan<- chan int", "var C chan (<-chan int)", "type-changed C"],
+  ["an import with an odd name is named, for a value", 'import "o.org/odd"; var V = even.New()', 'import even "o.org/odd"; var V = even.New()', ""],
+  ["dot imports are reordered", 'import (. "o.org/a"; . "o.org/b"); var V T', 'import (. "o.org/b"; . "o.org/a"); var V T', ""],
 
+  ["a constant is the length of an array that grows", ...swap("var a = [...]int{%}; const C = len(a)", "1", "1, 2"), "const-value-changed C"],
+  ["a constant is the size of a type that grows", ...swap('import "unsafe"; type t struct{ a % }; const C = unsafe.Sizeof(t{})', "int8", "int64"), "const-value-changed? C"],
+  ["min and max are worked out", "const a uint = 3; const C = max(1, min(a, 2))", "const C uint = 2", ""],
   ["a constant is written another way", 'const A, B, C, D = 1 << 10, "a" + "\\x62", 0.5, \'a\'', "const A, B, C, D = 0x4_00, `ab`, 1 / 2.0, '\\141'", ""],
   ["a constant's value changes", "const C = 1", "const C = 2", "const-value-changed C"],
   ["a constant enters an iota list", "const (A = iota; B)", "const (A = iota; N; B)", "const-value-changed B, name-added N"],
@@ -53,11 +71,18 @@ export const GO_CASES = [
   ["a generic call's type is written out", "func p[T any](T) *T; var V = p(1); var W = p[string]", "var V *int; var W func(string) *string", ""],
   ["an error is made another way", 'import "errors"; var E = errors.New("a")', 'import "fmt"; var E = fmt.Errorf("b")', ""],
   ["a foreign call gets other arguments", `${Q}var V = q.New(1).With(2)`, `${Q}var V = q.New(3).With()`, ""],
+  ["a foreign call gets another type argument", ...swap(`${Q}var V = q.New[%]()`, "int", "bool"), "type-changed? V"],
+  ["a foreign call, which may be generic, gets an argument of another type", ...swap(`${Q}var V = q.To(%)`, "1", '"a"'), "type-changed? V"],
+  ["a foreign call gets another foreign argument", ...swap(`${Q}var V = q.New(q.%)`, "A", "B"), ""],
+  ["a conversion to a standard type is restated", ...swap('import "time"; var V = %', "time.Duration(0)", "time.Second"), ""],
+  ["slices and indexes are written out", 'var a [3]int; var A, B, C = a[1:], "s"[1:], "s"[0]', "var (A []int; B string; C byte)", ""],
+  ["type arguments are inferred in Go's order", "func f[T any](T, T) T; func g[S ~[]E, E any](S) E; var x []int8; var A, B, C = f(1, x[0]), g(x), max(1, x[0])", "var A, B, C int8", ""],
   ["another foreign function is called", `${Q}var V = q.New()`, `${Q}var V = q.Make()`, "type-changed? V"],
   ["a variable's inferred type changes", "var V = 1", 'var V = "1"', "type-changed V"],
 
   ["a type is renamed behind an alias", "type A struct{ X int }; func F(A)", "type B struct{ X int }; type A = B; func F(B)", "name-added B"],
   ["an alias becomes a type of its own", "type A = int", "type A int", "type-changed A"],
+  ["a type becomes an alias of its own body", "type F func()", "type F = func()", "type-changed F"],
   ["an alias is split from its target", "type B int; type A = B", "type B int; type A int", "type-changed A"],
   ["two types merge", "type A int; type B int; func F(B)", "type A int; type B = A; func F(A)", ""],
   ["an aliased struct grows", "type A = struct{ X int }", "type A = struct{ X, Y int }", "type-changed A"],
@@ -84,6 +109,7 @@ export const GO_CASES = [
   ["a struct gains a slice", "type S struct{ i in }; type in struct{}", "type S struct{ i in }; type in struct{ s []int }", "comparability-lost S"],
   ["a struct that was not comparable gains one", 'import m "k8s.io/apimachinery/pkg/apis/meta/v1"; type S struct{ o m.ObjectMeta }', 'import m "k8s.io/apimachinery/pkg/apis/meta/v1"; type S struct{ o m.ObjectMeta; s []int }', ""],
   ["a struct with a foreign field gains one", `${Q}type S struct{ t q.T }`, `${Q}type S struct{ t q.T; f func() }`, "comparability-lost? S"],
+  ["generic structs gain a field of their parameter", ...swap("type S[T any] struct{ in[T] }; type K[T comparable] struct{ in[T] }; type in[T any] struct{%}", "", "v T"), "comparability-lost S"],
   ["a struct gains a foreign field", "type S struct{}", `${Q}type S struct{ t q.T; p *q.U }`, "comparability-unknown? S"],
 
   ["an interface grows", "type I interface{ A() }", "type I interface{ A(); B() }", "interface-grew I.B"],
@@ -109,6 +135,9 @@ export const GO_CASES = [
   ["a constraint moves to the standard library", 'import "golang.org/x/exp/constraints"; func F[T constraints.Ordered]()', 'import "cmp"; func F[T cmp.Ordered]()', ""],
   ["a union is reordered", "func F[T int | bool]()", "func F[T interface{ bool | int }]()", ""],
   ["a named constraint loses a term", "type N interface{ ~int | ~uint }; func F[T N]()", "type N interface{ ~int }; func F[T N]()", "constraint-tightened N"],
+  ["an unexported constraint asks for less", ...swap("type c interface{ A(); % }; func F[T c]()", "B()", ""), "constraint-loosened F"],
+  ["an unexported constraint asks for more", ...swap("type c interface{ a(); % }; func F[T c]()", "", "B()"), "constraint-tightened F"],
+  ["a constraint refuses the struct that it named", ...swap("type S struct{ s []int }; func F[T %]()", "S", "comparable"), "constraint-tightened F"],
   ["a type argument changes", "type L[T any] int; var V L[int]", "type L[T any] int; var V L[bool]", "type-changed V"],
   ["a type becomes an instance", "type S struct{ V int }; func (S) M() int", "type g[T any] struct{ V T }; func (g[T]) M() T; type S = g[int]", ""],
   ["a generic type goes behind an alias", "type A[T any] []T; func F(A[int])", "type b[T any] []T; type A[T any] = b[T]; func F(b[int])", ""],
@@ -126,6 +155,8 @@ export const GO_CASES = [
   ["a module of commands is renamed", { "t/go.mod": "module a", "t/t.go": "package main" }, { "t/go.mod": "module b", "t/t.go": "package main" }, ""],
   ["files that need a tag go", { "p.go": "", "a.go": "//go:build ignore\n\npackage p; var A int", "b.go": "// +build linux,e2e tools\n\npackage p; var B int" }, "", ""],
   ["a function is split by platform", "func F()", { "a.go": "//go:build unix && !(js || plan9)\n\npackage p; func F()", "a_windows.go": "func F()" }, ""],
+  ["a function is lost on linux/arm64", { "a_arm64.go": "func F()", "p.go": "" }, { "a_darwin_arm64.go": "func F()", "p.go": "" }, "name-removed F"],
+  ["the module's own path has internal in it", ...["func F()", ""].map((text) => ({ "go.mod": "module corp.com/internal/m", "p.go": text })), "name-removed F"],
   ["a rare platform's function changes", { "a_freebsd_arm.go": "func F()" }, { "a_freebsd_arm.go": "func F(int)" }, "signature-changed F"],
 
   ["an internal type changes unseen", inner("type T struct{ A int }", "var v x.T"), inner("type T struct{}", "var v x.T"), ""],
@@ -133,5 +164,6 @@ export const GO_CASES = [
   ["an embedded internal interface grows", inner("type I interface{}", "type P interface{ x.I }"), inner("type I interface{ M() }", "type P interface{ x.I }"), "interface-grew P.M"],
   ["an internal constant changes", inner("const C = 1", "const P = x.C"), inner("const C = 2", "const P = x.C"), "const-value-changed P"],
   ["a type two internal packages away changes", through("type U int; func (U) M()"), through("type U int"), "method-removed y.U.M"],
+  ["an internal package that is not named like its folder changes", odd("type T struct{ A int }; const C = 1"), odd("type T struct{}; const C = 2"), "const-value-changed C, field-removed P.A"],
   ["a type moves to an internal package", "type P struct{ A int }", inner("type T struct{ A int }", "type P = x.T"), ""],
 ];

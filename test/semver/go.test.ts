@@ -102,9 +102,24 @@ test("a finding says where it is, what it was, and on which platforms", async ()
       after: "func(bool)",
       file: "v1alpha1/b_windows.go",
       line: 2,
-      platforms: ["windows/amd64"],
+      platforms: ["windows/amd64", "windows/386"],
     },
   ]);
+});
+
+test("a break that an alpha and a beta package share is not capped", async () => {
+  const exposer = 'import "example.com/m/internal"; type T = internal.T';
+  const side = (fields) => ({
+    "internal/a.go": `type T struct{ ${fields} }`,
+    "v1alpha1/a.go": exposer,
+    "v1beta1/a.go": exposer,
+  });
+  expect((await compare(side("A int"), side(""), {}, { alpha: "minor" })).bump).toBe("major");
+});
+
+test("variables that are built on each other are worked out once each", async () => {
+  const steps = Array.from({ length: 60 }, (_, n) => `var v${n + 1} = v${n} + v${n}`).join("\n");
+  expect(findings(await compare("var V int", `var v0, V = 1, v60\n${steps}`))).toBe("");
 });
 
 test("generated code is marked, and can be left out", async () => {

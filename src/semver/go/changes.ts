@@ -28,13 +28,27 @@ export function acrossPlatforms(results: [Platform[], Finding[]][]): PlatformFin
   });
 }
 
-/** One edit is one change, however many types embed or expose what was edited. */
+function isAlpha(pkg: string): boolean {
+  return /(^|\/)v\d+alpha\d*(\/|$)/.test(pkg);
+}
+
+/**
+ * One edit is one change, however many types embed or expose what was edited. But an alpha package
+ * cannot stand for a stable one, as its bump may be capped.
+ */
 export function toChanges(
   findings: PlatformFinding[],
   currentPath: (pkg: string) => string,
 ): Change[] {
-  const edit = ({ rule, path, old, next, meaning, before, after }: Finding): string =>
-    JSON.stringify([rule, path.split(".").at(-1), old, next, meaning ?? [before, after]]);
+  const edit = ({ rule, pkg, path, old, next, meaning, before, after }: Finding): string =>
+    JSON.stringify([
+      rule,
+      isAlpha(pkg),
+      path.split(".").at(-1),
+      old,
+      next,
+      meaning ?? [before, after],
+    ]);
   const ownFirst = findings.toSorted(
     (a, b) => Number(a.isPromoted ?? false) - Number(b.isPromoted ?? false),
   );
@@ -50,7 +64,7 @@ function toChange(finding: PlatformFinding, pkg: string): Change {
     bump: bump.startsWith("major") ? "major" : "minor",
     unproven: bump.endsWith("?") || (finding.unproven ?? false),
     package: pkg,
-    alpha: /(^|\/)v\d+alpha\d*(\/|$)/.test(pkg),
+    alpha: isAlpha(pkg),
     path,
     message,
     before: before && shorten(before, MAX_SHOWN_LENGTH),

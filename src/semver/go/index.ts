@@ -87,8 +87,10 @@ class Analysis {
   #isHidden(pkg: string): boolean {
     const folder = this.#folderOf(pkg);
     if (!folder) return false;
+    // Not by its import path: a whole module may live under a group that is named `internal`.
     return (
-      /(^|\/)internal(\/|$)/.test(pkg) || !folder.files.some(({ path }) => this.#inScope(path))
+      /(^|\/)internal(\/|$)/.test(folder.name) ||
+      !folder.files.some(({ path }) => this.#inScope(path))
     );
   }
 

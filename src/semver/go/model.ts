@@ -5,8 +5,8 @@ export interface Named {
   pkg: string;
   name: string;
   args: Type[];
-  /** The file's dot imports, where an unqualified name may be declared instead. */
-  dots?: string[];
+  /** Where it may be declared instead: the file's dot imports, or those of unknown name. */
+  candidates?: string[];
 }
 
 export type Form = "*" | "[]" | "..." | "map" | "chan" | "chan<-" | "<-chan" | "~" | "|";
@@ -36,6 +36,14 @@ export interface Interface {
   embedded: Type[];
 }
 
+/** The type of an expression that needs source we lack. */
+export interface Unknown {
+  kind: "unknown";
+  origin: string;
+  /** For a call, the arguments' types, where known. They decide a generic function's result. */
+  given?: (string | undefined)[];
+}
+
 export type Type =
   | Named
   | Composite
@@ -44,8 +52,7 @@ export type Type =
   | Interface
   | { kind: "array"; length: Expression; element: Type }
   | { kind: "param"; index: number; name: string }
-  /** The type of an expression that needs source we lack. Equal origins mean equal types. */
-  | { kind: "unknown"; origin: string };
+  | Unknown;
 
 export type LiteralForm = "int" | "float" | "complex" | "rune" | "string" | "bool";
 
@@ -55,13 +62,17 @@ export type Expression =
   | { kind: "name"; type: Type }
   /** Something that spells out its own type, as `T{}` does. */
   | { kind: "value"; type: Type }
-  | { kind: "select"; operand: Expression; name: string }
+  /** `imported` is its meaning if the operand is not declared, and so must name a package. */
+  | { kind: "select"; operand: Expression; name: string; imported?: Named }
+  | { kind: "slice"; operand: Expression }
   | { kind: "index"; operand: Expression; index: Expression }
   | { kind: "call"; callee: Expression; args: Expression[] }
   | { kind: "unary"; operator: string; operand: Expression }
   /** Applied from left to right. Flat, as generated code joins thousands of strings. */
   | { kind: "binary"; first: Expression; rest: [operator: string, operand: Expression][] }
   | { kind: "other"; text: string };
+
+export type Call = Extract<Expression, { kind: "call" }>;
 
 export interface Place {
   file: string;
@@ -138,7 +149,10 @@ export function composite(form: Form, ...parts: Type[]): Composite {
   return { kind: "composite", form, parts };
 }
 
-export function unknown(origin: string): Type {
+/** Stands before a package's name when the file does not show which import has it. */
+export const UNKNOWN_IMPORT = "?/";
+
+export function unknown(origin: string): Unknown {
   return { kind: "unknown", origin };
 }
 

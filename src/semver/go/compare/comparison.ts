@@ -79,7 +79,7 @@ export class Comparison {
     }
     for (const [index, before] of old.entries()) {
       const after = next[index] as Type;
-      if (this.types.match(before, after) === "yes") continue;
+      if (!this.types.isPrivate(before) && this.types.match(before, after) === "yes") continue;
       const [one, other] = [typeSetOf(this.sides.old, before), typeSetOf(this.sides.next, after)];
       const admits = this.#asksNoMore(one, other);
       this.require(admits, "go-constraint-tightened", subject, [before, after]);

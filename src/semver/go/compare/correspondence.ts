@@ -8,9 +8,10 @@ import {
   type Struct,
   type Type,
   type TypeDeclaration,
+  type Unknown,
 } from "../model.ts";
 import { evaluate } from "../types/constants.ts";
-import { type Members, typeSetOf } from "../types/members.ts";
+import { comparability, type Members, typeSetOf } from "../types/members.ts";
 import { identity } from "../types/print.ts";
 import { idOf, type Scope } from "../types/scope.ts";
 import { isFormula, showValue, type Value } from "../types/values.ts";
@@ -46,6 +47,11 @@ export function some(answers: Answer[]): Answer {
 export function sameValue(old: Value, next: Value): Answer {
   if (showValue(old) === showValue(next)) return "yes";
   return isFormula(old) || isFormula(next) ? "maybe" : "no";
+}
+
+/** Values seldom decide a call's type, and often change. Their types do, if it is generic. */
+function sameArguments({ given: old = [] }: Unknown, { given: next = [] }: Unknown): Answer {
+  return old.some((type, index) => type && next[index] && type !== next[index]) ? "maybe" : "yes";
 }
 
 /**
@@ -88,7 +94,7 @@ export class Correspondence {
     if (old.kind === "param" && next.kind === "param")
       return old.index === next.index ? "yes" : "no";
     if (old.kind === "unknown" && next.kind === "unknown" && old.origin === next.origin)
-      return "yes";
+      return sameArguments(old, next);
     return this.#differ(old, next);
   }
 
@@ -119,16 +125,19 @@ export class Correspondence {
   ): Answer {
     const covers = (wide: Type, narrow: Type): Answer => {
       const [exact, approximate] = [elementOf(narrow, "~"), elementOf(wide, "~")];
-      if (wide.kind === "named" && wide.name === "comparable") {
-        const type = scope.underlying(exact ?? narrow);
-        return type.kind === "func" || elementOf(type, "[]", "map") ? "no" : "yes";
-      }
+      if (wide.kind === "named" && wide.name === "comparable")
+        return comparability(scope, exact ?? narrow) ? "yes" : "no";
       if (approximate) return same(scope.underlying(exact ?? narrow), approximate);
       return same(narrow, wide);
     };
     const isWithin = (narrow: Type[], wide: Type[]): Answer =>
       all(narrow.map((term) => some(wide.map((each) => covers(each, term)))));
     return all(wanted.map((wide) => some(given.map((narrow) => isWithin(narrow, wide)))));
+  }
+
+  /** Only what such a constraint admits can matter to a client, so it is never paired. */
+  isPrivate(constraint: Type): boolean {
+    return constraint.kind === "named" && !this.#canBeNamed(this.#sides.old.qualify(constraint));
   }
 
   #canBeNamed({ pkg, name }: Named): boolean {

@@ -1,5 +1,5 @@
 import { basicName, elementOf, named, type Type, type TypeDeclaration } from "../model.ts";
-import { comparability, membersOf } from "../types/members.ts";
+import { comparability, membersOf, typeSetOf } from "../types/members.ts";
 import { display } from "../types/print.ts";
 import type { Comparison, Subject } from "./comparison.ts";
 import type { Pair } from "./correspondence.ts";
@@ -33,7 +33,11 @@ export function compareDefined(comparison: Comparison, path: string, pair: Pair)
     comparison.report("go-type-moved-out", subject, comparison.describe(undefined, next));
     return;
   }
-  const isInstance = next.kind === "named" && next.args.length > 0;
+  if (next.kind !== "named") {
+    comparison.require("no", "go-type-changed", subject, [generic(pair.old), next]);
+    return;
+  }
+  const isInstance = next.args.length > 0;
   const constraints = (isInstance ? written : declaration)?.constraints ?? [];
   if (!written?.isAlias || written.constraints.length === pair.old.constraints.length)
     comparison.compareConstraints(subject, pair.old.constraints, constraints);
@@ -45,7 +49,7 @@ export function compareDefined(comparison: Comparison, path: string, pair: Pair)
     return;
   }
   if (before.kind === "struct" && after.kind === "struct")
-    compareComparability(comparison, subject, before, after);
+    compareComparability(comparison, subject, [before, after], constraints);
   else if (
     !compareUnderlying(
       comparison,
@@ -89,20 +93,24 @@ function compareUnderlying(
 function compareComparability(
   comparison: Comparison,
   subject: Subject,
-  old: Type,
-  next: Type,
+  [old, next]: [Type, Type],
+  constraints: Type[],
 ): void {
   const { sides } = comparison;
   const before = comparability(sides.old, old);
   if (!before) return;
   const after = comparability(sides.next, next);
-  if (!after) {
-    comparison.report("go-comparability-lost", subject, { unproven: before.size > 0 });
-    return;
+  const added = [...(after || [])].flatMap(([id, type]) => (before.has(id) ? [] : type));
+  const mayBeAnything = (type: Type): boolean => {
+    const constraint = type.kind === "param" && constraints[type.index];
+    return constraint ? typeSetOf(sides.next, constraint).unions.length === 0 : false;
+  };
+  const foreign = added.filter(({ kind }) => kind !== "param");
+  if (!after || added.some(mayBeAnything)) {
+    const unproven = [...before.values()].some(({ kind }) => kind !== "param");
+    comparison.report("go-comparability-lost", subject, { unproven });
+  } else if (foreign.length > 0) {
+    const after = foreign.map((type) => display(sides.next, type, sides.home)).join(", ");
+    comparison.report("go-comparability-unknown", subject, { after });
   }
-  const added = [...after].filter(([id]) => !before.has(id));
-  if (added.length === 0) return;
-  comparison.report("go-comparability-unknown", subject, {
-    after: added.map(([, type]) => display(sides.next, type, sides.home)).join(", "),
-  });
 }

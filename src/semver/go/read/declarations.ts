@@ -74,6 +74,6 @@ function readMethod(node: Node, next: Node | undefined, context: Context): Decla
     type: readSignature(signature, { ...context, typeParameters }),
     at: placeOf(node, context),
     receiver,
-    needsPointer: receiverType?.text.includes("*") ?? false,
+    needsPointer: Boolean(receiverType?.descendantsOfType("pointer_type").length),
   };
 }

@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import { type Expression, type LiteralForm, named, type Type } from "../model.ts";
+import { qualifiedName } from "./imports.ts";
 import { partsOf } from "./parser.ts";
 import { type Context, readSignature, readType, withArguments } from "./types.ts";
 
@@ -29,6 +30,8 @@ export function readExpression(node: Node | null | undefined, context: Context):
       return readSelector(node, context);
     case "index_expression":
       return { kind: "index", operand: field("operand"), index: field("index") };
+    case "slice_expression":
+      return { kind: "slice", operand: field("operand") };
     case "unary_expression":
       return { kind: "unary", operator: operatorOf(node), operand: field("operand") };
     case "binary_expression":
@@ -61,9 +64,11 @@ function operatorOf(node: Node): string {
 function readSelector(node: Node, context: Context): Expression {
   const operand = node.childForFieldName("operand");
   const name = node.childForFieldName("field")?.text ?? "";
-  const pkg = operand?.type === "identifier" && context.imports.byName.get(operand.text);
-  if (pkg) return { kind: "name", type: named(pkg, name) };
-  return { kind: "select", operand: readExpression(operand, context), name };
+  const { imports } = context;
+  const qualifier = operand?.type === "identifier" ? operand.text : undefined;
+  const imported = qualifier ? qualifiedName(imports, qualifier, name) : undefined;
+  if (imported && imports.byName.has(qualifier ?? "")) return { kind: "name", type: imported };
+  return { kind: "select", operand: readExpression(operand, context), name, imported };
 }
 
 function readBinary(node: Node, context: Context): Expression {
@@ -90,10 +95,30 @@ function readCall(node: Node, context: Context): Expression {
 function readOwnType(node: Node, context: Context): Type {
   const type = node.childForFieldName("type");
   if (type?.type !== "implicit_length_array_type") return readType(type, context);
-  const elements = partsOf(node.childForFieldName("body"));
-  const keys = elements.map((element) => element.childForFieldName("key")?.text);
-  const length: Expression = keys.some(Boolean)
-    ? { kind: "other", text: keys.join() }
-    : { kind: "literal", form: "int", text: String(elements.length) };
+  const length = readLength(partsOf(node.childForFieldName("body")), context);
   return { kind: "array", length, element: readType(type.childForFieldName("element"), context) };
+}
+
+/** Of `[...]T{}`: where the furthest run of elements ends. Each key starts a run. */
+function readLength(elements: Node[], context: Context): Expression {
+  const integer = (value: number): Expression => ({
+    kind: "literal",
+    form: "int",
+    text: `${value}`,
+  });
+  let run = { start: integer(0), length: 0 };
+  const runs = [run];
+  for (const element of elements) {
+    const [key] = partsOf(element.childForFieldName("key"));
+    if (key) runs.push((run = { start: readExpression(key, context), length: 0 }));
+    run.length++;
+  }
+  const ends = runs.map(
+    ({ start, length }): Expression => ({
+      kind: "binary",
+      first: start,
+      rest: [["+", integer(length)]],
+    }),
+  );
+  return { kind: "call", callee: { kind: "name", type: named("", "max") }, args: ends };
 }

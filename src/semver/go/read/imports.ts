@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { type Named, named, UNKNOWN_IMPORT } from "../model.ts";
 import { partsOf } from "./parser.ts";
 
 export interface Imports {
@@ -39,6 +40,7 @@ export function readImports(root: Node, identify: (path: string) => string): Imp
     if (name) imports.byName.set(name, identify(path));
     else if (path !== "C") imports.unnamed.push(identify(path));
   }
+  imports.dots.sort();
   // A local variable such as `v2` may have misled the choice, so the other names stand too.
   for (const { path, names } of guessed) {
     const spare = names.filter((name, n) => (n === 0 ? !imports.byName.has(name) : isFree(name)));
@@ -57,8 +59,15 @@ function likelyNames(path: string): string[] {
 }
 
 /** For a qualifier that is known to be a package. */
-export function importOf({ byName, unnamed }: Imports, qualifier: string): string {
+export function qualifiedName(
+  { byName, unnamed }: Imports,
+  qualifier: string,
+  name: string,
+): Named {
   const alike = unnamed.filter((path) => path.includes(qualifier));
   const [only, another] = alike.length > 0 ? alike : unnamed;
-  return byName.get(qualifier) ?? (only && !another ? only : `?/${qualifier}`);
+  const path = byName.get(qualifier) ?? (another ? undefined : only);
+  return path
+    ? named(path, name)
+    : { ...named(UNKNOWN_IMPORT + qualifier, name), candidates: unnamed };
 }

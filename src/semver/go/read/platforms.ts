@@ -8,12 +8,14 @@ export interface Constrained {
   constraint: string | undefined;
 }
 
-export const USUAL_PLATFORMS = ["linux/amd64", "darwin/arm64", "windows/amd64"];
-
 /** A longer one could exhaust the stack, so its file counts on every platform. */
 const MAX_CONSTRAINT = 1000;
 
 const words = (text: string): string[] => text.split(" ");
+/** Go's first-class ports. */
+const USUAL_PLATFORMS = words(
+  "linux/amd64 linux/arm64 linux/386 linux/arm darwin/amd64 darwin/arm64 windows/amd64 windows/386",
+);
 const UNIX = words(
   "linux darwin freebsd netbsd openbsd dragonfly solaris illumos aix android ios hurd",
 );

@@ -12,7 +12,7 @@ import {
   type Type,
   unknown,
 } from "../model.ts";
-import { type Imports, importOf } from "./imports.ts";
+import { type Imports, qualifiedName } from "./imports.ts";
 import { namesOf, partsOf } from "./parser.ts";
 
 export interface Context {
@@ -40,7 +40,7 @@ export function readType(node: Node | null | undefined, context: Context): Type 
       return readName(node.text, context);
     case "qualified_type": {
       const [qualifier = "", name = ""] = partsOf(node).map(({ text }) => text);
-      return named(importOf(context.imports, qualifier), name);
+      return qualifiedName(context.imports, qualifier, name);
     }
     case "generic_type":
       return withArguments(field("type"), parts(node.childForFieldName("type_arguments")));
@@ -52,10 +52,8 @@ export function readType(node: Node | null | undefined, context: Context): Type 
       return composite("[]", field("element"));
     case "map_type":
       return composite("map", field("key"), field("value"));
-    case "channel_type": {
-      const tokens = node.children.filter(({ isNamed }) => !isNamed).map(({ type }) => type);
-      return composite(tokens.join("") as Form, field("value"));
-    }
+    case "channel_type":
+      return readChannel(node, context);
     case "array_type": {
       const length = context.readExpression(node.childForFieldName("length"), context);
       return { kind: "array", length, element: field("element") };
@@ -75,10 +73,25 @@ export function readType(node: Node | null | undefined, context: Context): Type 
   }
 }
 
+/** Go joins `<-` to the leftmost `chan` it can, but the grammar reads `chan<- chan T` otherwise. */
+function readChannel(node: Node, context: Context, form = directionOf(node)): Type {
+  const value = node.childForFieldName("value");
+  if (form === "chan" && value?.type === "channel_type" && directionOf(value) === "<-chan")
+    return composite("chan<-", readChannel(value, context, "chan"));
+  return composite(form, readType(value, context));
+}
+
+function directionOf(channel: Node): Form {
+  const tokens = channel.children.filter(({ isNamed }) => !isNamed).map(({ type }) => type);
+  return tokens.join("") as Form;
+}
+
 function readName(name: string, { pkg, imports, typeParameters }: Context): Type {
   const index = typeParameters.indexOf(name);
   if (index >= 0) return { kind: "param", index, name };
-  return imports.dots.length > 0 ? { ...named(pkg, name), dots: imports.dots } : named(pkg, name);
+  return imports.dots.length > 0
+    ? { ...named(pkg, name), candidates: imports.dots }
+    : named(pkg, name);
 }
 
 export function withArguments(type: Type, args: Type[]): Type {

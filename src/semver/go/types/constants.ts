@@ -1,13 +1,6 @@
-import {
-  basicName,
-  type Expression,
-  named,
-  type Type,
-  unknown,
-  type ValueDeclaration,
-} from "../model.ts";
+import { basicName, type Call, type Expression, named, type Type, unknown } from "../model.ts";
 import { KNOWN_INTEGERS } from "./known.ts";
-import { idOf, type Scope } from "./scope.ts";
+import { idOf, remembering, type Scope } from "./scope.ts";
 import {
   bytesOf,
   character,
@@ -35,19 +28,10 @@ const UNTYPED = new Map([
   ["untyped complex", "complex128"],
 ]);
 
-const worked = new WeakMap<Scope, Map<ValueDeclaration, Constant>>();
-
-export function constantOf(scope: Scope, declaration: ValueDeclaration): Constant {
-  const known = worked.get(scope) ?? new Map<ValueDeclaration, Constant>();
-  worked.set(scope, known);
-  let constant = known.get(declaration);
-  if (!constant) {
-    const { type, value } = evaluate(scope, declaration.value, declaration.position);
-    constant = { type: declaration.type ?? type, value };
-    known.set(declaration, constant);
-  }
-  return constant;
-}
+export const constantOf = remembering((scope, declaration): Constant => {
+  const { type, value } = evaluate(scope, declaration.value, declaration.position);
+  return { type: declaration.type ?? type, value };
+});
 
 export function untyped(form: string): Type {
   return named("", `untyped ${form}`);
@@ -77,7 +61,8 @@ function opaque(origin: string): Constant {
   return { type: unknown(origin), value: formula(origin) };
 }
 
-export function evaluate(scope: Scope, expression: Expression, iota = 0): Constant {
+export function evaluate(scope: Scope, written: Expression, iota = 0): Constant {
+  const expression = scope.disambiguate(written);
   const inner = (operand: Expression): Constant => evaluate(scope, operand, iota);
   switch (expression.kind) {
     case "literal":
@@ -105,7 +90,10 @@ export function evaluate(scope: Scope, expression: Expression, iota = 0): Consta
         return { type, value: operate(operator, left.value, right.value, isInteger(scope, type)) };
       }, inner(expression.first));
     case "call":
-      return call(scope, expression.callee, expression.args.map(inner));
+      return (
+        measure(scope, expression) ??
+        call(scope, scope.disambiguate(expression.callee), expression.args.map(inner))
+      );
     default:
       return opaque(expression.kind === "other" ? expression.text : "an element");
   }
@@ -126,20 +114,63 @@ function negate(scope: Scope, operator: string, { type, value }: Constant): Cons
   return { type, value: operate("^", ratio(allOnes), value, true) };
 }
 
+/** For the built-in functions whose constant result comes from their operand's type. */
+function measure(scope: Scope, { callee, args: [operand] }: Call): Constant | undefined {
+  if (callee.kind !== "name" || callee.type.kind !== "named" || !operand) return undefined;
+  const { pkg, name } = callee.type;
+  if (pkg === "unsafe") {
+    const [owner, field] =
+      operand.kind === "select" ? [operand.operand, `.${operand.name}`] : [operand, ""];
+    const value = formula(`${name}(${layoutOf(scope, statedType(scope, owner))}${field})`);
+    return { type: named("", "uintptr"), value };
+  }
+  if ((name !== "len" && name !== "cap") || scope.lookup(callee.type)) return undefined;
+  const type = scope.underlying(statedType(scope, operand));
+  if (type.kind !== "array") return undefined;
+  return { type: named("", "int"), value: evaluate(scope, type.length).value };
+}
+
+/** The type of a literal, a conversion, or a variable that is declared with one of those. */
+function statedType(scope: Scope, expression: Expression): Type {
+  if (expression.kind === "value") return expression.type;
+  const type = expression.kind === "name" && expression.type;
+  const declaration = type && type.kind === "named" ? scope.lookup(type) : undefined;
+  if (declaration?.kind !== "var") return evaluate(scope, expression).type;
+  return declaration.type ?? statedType(scope, declaration.value);
+}
+
+/** Changes whenever a type's size may. */
+function layoutOf(scope: Scope, written: Type): string {
+  const type = scope.underlying(written);
+  if (type.kind === "struct")
+    return showValue(formula(`{${type.fields.map((each) => layoutOf(scope, each.type)).join()}}`));
+  if (type.kind === "array")
+    return `[${showValue(evaluate(scope, type.length).value)}]${layoutOf(scope, type.element)}`;
+  if (type.kind === "unknown") return type.origin;
+  return type.kind === "composite" ? type.form : nameOf(scope, type);
+}
+
 function call(scope: Scope, callee: Expression, args: Constant[]): Constant {
   const [first] = args;
   const written = `(${args.map(({ value }) => showValue(value)).join(", ")})`;
   if (callee.kind !== "name" || callee.type.kind !== "named" || !first)
     return opaque(showValue(evaluate(scope, callee).value) + written);
-  const { pkg, name } = callee.type;
+  const { name } = callee.type;
   const value = formula(name + written);
-  if (pkg === "unsafe") return { type: named("", "uintptr"), value };
   if (!/^(len|cap|min|max|real|imag|complex)$/.test(name) || scope.lookup(callee.type)) {
     const code = integerOf(first.value);
     const isText = code !== undefined && basicName(scope.underlying(callee.type)) === "string";
     return { type: callee.type, value: isText ? bytesOf(character(Number(code))) : first.value };
   }
+  if (name === "min" || name === "max") return args.reduce((a, b) => extreme(name, a, b));
   if (name !== "len" && name !== "cap") return { type: unknown(name), value };
   const length = typeof first.value === "string" ? ratio(BigInt(first.value.length)) : value;
   return { type: named("", "int"), value: length };
+}
+
+function extreme(name: "min" | "max", one: Constant, other: Constant): Constant {
+  const type = typeOfOperation(name, one.type, other.type);
+  const isFirst = operate(name === "min" ? "<" : ">", one.value, other.value, false);
+  if (typeof isFirst === "boolean") return { type, value: (isFirst ? one : other).value };
+  return { type, value: formula(`${name}(${showValue(one.value)}, ${showValue(other.value)})`) };
 }

@@ -134,7 +134,7 @@ function termsOf(scope: Scope, written: Type): Type[] {
   return only && !another ? only : [written];
 }
 
-/** False, or the opaque types that must all be comparable for this one to be. */
+/** False, or the opaque types and type parameters that must all be comparable for this one to be. */
 export function comparability(scope: Scope, written: Type): Map<string, Type> | false {
   const depends = new Map<string, Type>();
   const seen = new Set<string>();
@@ -145,6 +145,7 @@ export function comparability(scope: Scope, written: Type): Map<string, Type> | 
     const type = scope.underlying(each);
     if (type.kind === "struct") return type.fields.every((field) => holds(field.type));
     if (type.kind === "array") return holds(type.element);
+    if (type.kind === "param") depends.set(identity(scope, type), type);
     if (type.kind !== "named") return type.kind !== "func" && !elementOf(type, "[]", "map");
     const known = basicName(type) ? true : IS_COMPARABLE.get(idOf(type));
     if (known === undefined) depends.set(identity(scope, type), type);

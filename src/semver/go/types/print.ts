@@ -43,8 +43,10 @@ function print(scope: Scope, written: Type, home: string | undefined): string {
       const methods = type.methods.map(({ name, type }) => name + printSignature(type, one));
       return `interface{${[...type.embedded.map(one), ...methods].sort().join("; ")}}`;
     }
-    default:
-      return `the type of ${type.origin}`;
+    default: {
+      const given = type.given?.map((each) => each ?? "?").join(", ");
+      return `the type of ${type.origin}${given ? `, given ${given}` : ""}`;
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 import {
   type Declaration,
   type DeclaredMethod,
+  type Expression,
   instantiate,
   isExported,
   type Named,
@@ -8,6 +9,8 @@ import {
   type Package,
   type Type,
   type TypeDeclaration,
+  UNKNOWN_IMPORT,
+  type ValueDeclaration,
 } from "../model.ts";
 
 const PREDECLARED =
@@ -24,13 +27,29 @@ export class Scope {
 
   /** Says which package declares a name. */
   qualify(reference: Named): Named {
-    const { pkg, name, args, dots = [] } = reference;
+    const { pkg, name, args, candidates = [] } = reference;
     const isIn = (path: string): boolean => this.packageAt(path)?.declarations.has(name) ?? false;
-    if (pkg === "" || pkg === "C" || (isExported(name) && dots.length === 0) || isIn(pkg))
+    if (pkg === "" || pkg === "C" || (isExported(name) && candidates.length === 0) || isIn(pkg))
       return reference;
     if (PREDECLARED.test(name)) return named("", name);
-    const home = dots.find(isIn) ?? dots.find((path) => !this.packageAt(path)) ?? dots[0];
+    const isCalledSo = (path: string): boolean =>
+      UNKNOWN_IMPORT + this.packageAt(path)?.name === pkg;
+    const home = pkg.startsWith(UNKNOWN_IMPORT)
+      ? candidates.find(isCalledSo)
+      : (candidates.find(isIn) ??
+        candidates.find((path) => !this.packageAt(path)) ??
+        candidates[0]);
     return named(home ?? pkg, name, args);
+  }
+
+  /** `x.Y` is a plain name when `x` is declared nowhere, as it is then a package. */
+  disambiguate(expression: Expression): Expression {
+    if (expression.kind !== "select" || !expression.imported) return expression;
+    const { operand, imported } = expression;
+    const own = operand.kind === "name" && operand.type.kind === "named" ? operand.type : undefined;
+    const isPackage =
+      own && !isExported(own.name) && !PREDECLARED.test(own.name) && !this.lookup(own);
+    return isPackage ? { kind: "name", type: imported } : expression;
   }
 
   lookup(reference: Named): Declaration | undefined {
@@ -71,6 +90,20 @@ export class Scope {
     const methods = this.packageAt(type.pkg)?.methods.get(type.name) ?? [];
     return methods.map((method) => ({ ...method, type: instantiate(method.type, type.args) }));
   }
+}
+
+/** Works each declaration out once for a scope, as many others may be built on it. */
+export function remembering<T>(
+  work: (scope: Scope, declaration: ValueDeclaration) => T,
+): typeof work {
+  const worked = new WeakMap<Scope, Map<ValueDeclaration, T>>();
+  return (scope, declaration) => {
+    const known = worked.get(scope) ?? new Map<ValueDeclaration, T>();
+    worked.set(scope, known);
+    const result = known.get(declaration) ?? work(scope, declaration);
+    known.set(declaration, result);
+    return result;
+  };
 }
 
 export function idOf({ pkg, name }: { pkg: string; name: string }): string {

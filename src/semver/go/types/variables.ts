@@ -1,52 +1,52 @@
 import {
+  basicName,
+  type Call,
   composite,
   type Declaration,
   type Expression,
   elementOf,
   instantiate,
   named,
+  type Signature,
   type Type,
   unknown,
 } from "../model.ts";
 import { NEW_VALUE } from "../read/parser.ts";
 import { constantOf, defaultType, typeOfOperation, untyped } from "./constants.ts";
+import { IS_COMPARABLE } from "./known.ts";
 import { membersOf } from "./members.ts";
 import { identity } from "./print.ts";
-import type { Scope } from "./scope.ts";
-
-type Call = Extract<Expression, { kind: "call" }>;
+import { idOf, remembering, type Scope } from "./scope.ts";
 
 /** Declared, or inferred from the initial value. */
 export function typeOf(scope: Scope, declaration: Declaration): Type {
   if (declaration.kind === "type" || declaration.kind === "func") return declaration.type;
   if (declaration.kind === "const") return constantOf(scope, declaration).type;
-  const { type, value, position } = declaration;
-  if (type) return type;
-  if (value.kind === "call") return resultOf(scope, value, position);
-  return position > 0 ? named("", "bool") : defaultType(infer(scope, value));
+  return declaration.type ?? initialType(scope, declaration);
 }
 
-function infer(scope: Scope, expression: Expression): Type {
+const initialType = remembering((scope, { value, position }): Type => {
+  if (value.kind === "call") return resultOf(scope, value, position);
+  return position > 0 ? named("", "bool") : defaultType(infer(scope, value));
+});
+
+function infer(scope: Scope, written: Expression): Type {
+  const expression = scope.disambiguate(written);
   switch (expression.kind) {
     case "literal":
       return untyped(expression.form);
     case "value":
       return expression.type;
-    case "name": {
-      const { type } = expression;
-      const declaration = type.kind === "named" && scope.lookup(type);
-      if (!declaration) return unknown(identity(scope, type));
-      if (declaration.kind === "type") return type;
-      if (declaration.kind !== "func" || type.args.length === 0) return typeOf(scope, declaration);
-      const constraints = declaration.type.constraints.slice(type.args.length);
-      return instantiate({ ...declaration.type, constraints }, type.args);
-    }
+    case "name":
+      return typeOfName(scope, expression.type);
+    case "slice":
+      return sliceOf(scope, defaultType(infer(scope, expression.operand)));
     case "select":
       return select(scope, expression.operand, expression.name);
     case "index": {
       const instance = asType(scope, expression, "func");
-      if (instance) return infer(scope, { kind: "name", type: instance });
-      return contentOf(scope, infer(scope, expression.operand));
+      if (instance) return typeOfName(scope, instance);
+      return contentOf(scope, defaultType(infer(scope, expression.operand)));
     }
     case "unary": {
       const operand = infer(scope, expression.operand);
@@ -65,6 +65,20 @@ function infer(scope: Scope, expression: Expression): Type {
   }
 }
 
+function typeOfName(scope: Scope, name: Type): Type {
+  const declaration = name.kind === "named" && scope.lookup(name);
+  if (!declaration) return unknown(identity(scope, name));
+  if (declaration.kind === "type") return name;
+  if (declaration.kind !== "func" || name.args.length === 0) return typeOf(scope, declaration);
+  const constraints = declaration.type.constraints.slice(name.args.length);
+  return instantiate({ ...declaration.type, constraints }, name.args);
+}
+
+function sliceOf(scope: Scope, operand: Type): Type {
+  const type = scope.underlying(elementOf(scope.underlying(operand), "*") ?? operand);
+  return type.kind === "array" ? composite("[]", type.element) : operand;
+}
+
 function originOf(scope: Scope, type: Type): string {
   return type.kind === "unknown" ? type.origin : identity(scope, type);
 }
@@ -72,6 +86,7 @@ function originOf(scope: Scope, type: Type): string {
 function contentOf(scope: Scope, container: Type): Type {
   const type = scope.underlying(container);
   if (type.kind === "array") return type.element;
+  if (basicName(type) === "string") return named("", "byte");
   const element = elementOf(type, "*", "[]", "map", "chan", "<-chan");
   return element ?? unknown(`${originOf(scope, container)}[]`);
 }
@@ -99,10 +114,12 @@ function asType(
     const argument = asType(scope, expression.index);
     return generic?.kind === "named" && argument ? { ...generic, args: [argument] } : undefined;
   }
-  if (expression.kind !== "name") return undefined;
-  const { type } = expression;
+  const name = scope.disambiguate(expression);
+  if (name.kind !== "name") return undefined;
+  const { type } = name;
   if (!expected) return type;
-  const isPlainType = type.kind !== "named" || scope.qualify(type).pkg === "";
+  const isPlainType =
+    type.kind !== "named" || scope.qualify(type).pkg === "" || IS_COMPARABLE.has(idOf(type));
   return (isPlainType ? "type" : scope.lookup(type)?.kind) === expected ? type : undefined;
 }
 
@@ -113,20 +130,42 @@ function resultOf(scope: Scope, call: Call, position: number): Type {
   // Nobody calls through a pointer to a function here, so `(*other.T)(nil)` converts.
   const pointer = callee.kind === "unary" && asType(scope, callee);
   if (pointer) return pointer;
-  const called = infer(scope, callee);
+  // With no source, `other.F[T]` is likelier a generic function than an element of a table.
+  const name = asType(scope, callee);
+  const isForeign = name?.kind === "named" && !scope.lookup(name);
+  const called = isForeign ? typeOfName(scope, name) : infer(scope, callee);
   const signature = scope.underlying(called);
   const result = signature.kind === "func" ? signature.results[position] : undefined;
-  // Arguments are left out: they seldom decide the type, and often change.
-  if (!result || signature.kind !== "func")
-    return unknown(`${originOf(scope, called)}()${position > 0 ? `[${position}]` : ""}`);
-  const inferred: Type[] = [];
-  if (signature.constraints.length === 0) return result;
-  for (const [index, argument] of args.entries()) {
-    const parameter = signature.params[index] ?? signature.params.at(-1);
-    const type = defaultType(infer(scope, argument));
-    if (parameter) unify(scope, elementOf(parameter, "...") ?? parameter, type, inferred);
+  const types = (): Type[] => args.map((argument) => infer(scope, argument));
+  if (result && signature.kind === "func") {
+    const isGeneric = signature.constraints.length > 0;
+    return isGeneric ? instantiate(result, inferArguments(scope, signature, types())) : result;
   }
-  return instantiate(result, inferred);
+  const outcome = unknown(`${originOf(scope, called)}()${position > 0 ? `[${position}]` : ""}`);
+  if (!isForeign) return outcome;
+  const spell = (type: Type): string | undefined =>
+    (elementOf(type, "*") ?? type).kind === "unknown"
+      ? undefined
+      : identity(scope, defaultType(type));
+  return { ...outcome, given: types().map(spell) };
+}
+
+/** In Go's order: from typed arguments, then through constraints, then from untyped constants. */
+function inferArguments(scope: Scope, { params, constraints }: Signature, args: Type[]): Type[] {
+  const inferred: Type[] = [];
+  const learn = (fromUntyped: boolean): void => {
+    for (const [index, type] of args.entries()) {
+      const parameter = params[index] ?? params.at(-1);
+      if (parameter && fromUntyped === (defaultType(type) !== type))
+        unify(scope, elementOf(parameter, "...") ?? parameter, defaultType(type), inferred);
+    }
+  };
+  learn(false);
+  for (const [index, constraint] of constraints.entries())
+    if (inferred[index])
+      unify(scope, elementOf(constraint, "~") ?? constraint, inferred[index], inferred);
+  learn(true);
+  return inferred;
 }
 
 /** Notes what each type parameter in `pattern` stands for in `actual`. */
@@ -144,13 +183,18 @@ function unify(scope: Scope, pattern: Type, actual: Type, inferred: Type[]): voi
     if (parts[index]) unify(scope, part, parts[index], inferred);
 }
 
-function resultOfBuiltin(scope: Scope, { callee, args: [first] }: Call): Type | undefined {
+function resultOfBuiltin(scope: Scope, { callee, args }: Call): Type | undefined {
+  const [first] = args;
   if (callee.kind !== "name" || callee.type.kind !== "named" || !first) return undefined;
   const { name } = callee.type;
   if (scope.lookup(callee.type)) return undefined;
   if (name === "len" || name === "cap") return named("", "int");
   if (name === "make") return asType(scope, first);
-  if (/^(append|min|max)$/.test(name)) return defaultType(infer(scope, first));
+  if (name === "append") return infer(scope, first);
+  if (name === "min" || name === "max") {
+    const types = args.map((argument) => infer(scope, argument));
+    return defaultType(types.reduce((left, right) => typeOfOperation(name, left, right)));
+  }
   if (name !== "new" && name !== NEW_VALUE) return undefined;
   const value = defaultType(infer(scope, first));
   const type = asType(scope, first, value.kind === "unknown" ? undefined : "type");
