@@ -13,7 +13,8 @@ import {
   readFile,
   revisions,
   type Source,
-  tagsBehind,
+  snapshots,
+  tagsAround,
 } from "../semver/sources.ts";
 import { subcommand } from "./command.ts";
 
@@ -33,6 +34,7 @@ interface Options {
   ignoreGenerated?: boolean;
   next?: boolean;
   tagPrefix?: string;
+  since?: string;
   format: keyof typeof FORMATS;
   failOn?: Bump;
   alpha?: Bump;
@@ -60,6 +62,7 @@ export async function run(args: string[]): Promise<void> {
     .option("--ignore-generated", "leave out findings in generated Go files")
     .option("--next", "give the next version and its API changes, from the last release tag")
     .option("--tag-prefix <prefix>", "with --next: what precedes the version in tags, such as api/")
+    .option("--since <tag>", "with --next: the last release, if it is on another branch")
     .addOption(new Option("--format <format>").choices(Object.keys(FORMATS)).default("text"))
     .addOption(new Option("--fail-on <bump>", "exit 1 at this bump or a higher one").choices(BUMPS))
     .addOption(new Option("--alpha <bump>", "the highest bump for an alpha version").choices(BUMPS))
@@ -78,7 +81,8 @@ export async function run(args: string[]): Promise<void> {
 async function printComparison([base, head]: string[], options: Options): Promise<Report> {
   if (base === undefined || head === undefined)
     throw new Error("Give a base and a head, or --next.");
-  if (options.tagPrefix !== undefined) throw new Error("--tag-prefix goes with --next.");
+  if ((options.tagPrefix ?? options.since) !== undefined)
+    throw new Error("--tag-prefix and --since go with --next.");
   const report = await compare(base, head, options);
   console.log(FORMATS[options.format](report));
   return report;
@@ -86,15 +90,18 @@ async function printComparison([base, head]: string[], options: Options): Promis
 
 async function printNext([revision = "HEAD", extra]: string[], options: Options): Promise<Report> {
   if (extra !== undefined) throw new Error("--next takes one revision, and finds the base itself.");
-  const { describeRelease, lastRelease, moduleFilter, renderNotes } = await import(
-    "../semver/release.ts"
-  );
-  const { repo = ".", tagPrefix = "", format } = options;
-  const previous = lastRelease(tagsBehind(repo, revision), tagPrefix);
-  const source = revisions(repo, `refs/tags/${previous}`, revision);
-  const report = await compareTrees(source, options, moduleFilter(source.paths, tagPrefix));
-  const goMod = options.go ? fileAt(repo, revision, `${tagPrefix}go.mod`) : undefined;
-  const release = describeRelease(report, { previous, tagPrefix, goMod });
+  const { describeRelease, lastRelease, refuseIfOvertaken, releasedPart, renderNotes } =
+    await import("../semver/release.ts");
+  const { repo = ".", tagPrefix = "", format, since } = options;
+  const tags = tagsAround(repo, revision);
+  const previous = lastRelease(tags, tagPrefix, since);
+  const source = snapshots(repo, `refs/tags/${previous}`, revision);
+  const part = releasedPart(source.paths, previous, tagPrefix);
+  const report = await compareTrees(source, options, part.holds);
+  const goMod = fileAt(repo, revision, part.goMod);
+  const release = describeRelease(report, { previous, tagPrefix, goMod: options.go ? goMod : "" });
+  refuseIfOvertaken(release, tags, tagPrefix);
+  if (goMod && !options.go) release.remarks.push("Go packages were not compared: add `--go`.");
   if (format === "json") console.log(JSON.stringify({ ...release, ...report }, null, 2));
   else console.log(report.bump ? renderNotes(release, report) : FORMATS[format](report));
   return report;

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import semver from "semver";
 import { code } from "../text/markdown.ts";
 import { readModule } from "./go/layout.ts";
@@ -6,7 +5,7 @@ import { isModuleFile } from "./go/paths.ts";
 import type { Bump } from "./policy.ts";
 import { qualifiers, subject } from "./render.ts";
 import type { Change, Report } from "./report.ts";
-import type { PathFilter } from "./sources.ts";
+import type { PathFilter, Tags } from "./sources.ts";
 
 export interface Release {
   /** The last release's tag. */
@@ -22,33 +21,73 @@ const HEADINGS: [Bump, string][] = [
   ["minor", "Compatible API changes"],
 ];
 
-/** The highest of the tags that are a version. A pre-release is no release. */
-export function lastRelease(tags: string[], tagPrefix: string): string {
-  const [highest] = tags
+/** Those of the tags that are a version, the highest first. A pre-release is no release. */
+function releasesAmong(tags: string[], tagPrefix: string): string[] {
+  return tags
     .filter((tag) => tag.startsWith(tagPrefix))
     .map((tag) => tag.slice(tagPrefix.length))
     .filter((version) => semver.parse(version)?.prerelease.length === 0)
-    .sort(semver.rcompare);
-  if (highest) return tagPrefix + highest;
+    .sort(semver.rcompare)
+    .map((version) => tagPrefix + version);
+}
+
+function adviceFor({ aside }: Tags, tagPrefix: string): string {
+  const [highest] = releasesAmong(aside, tagPrefix);
+  return highest
+    ? `Name the release that this one follows, as in --since ${highest}.`
+    : `Fetch the tags, or tag a first release: ${tagPrefix}v0.1.0.`;
+}
+
+export function lastRelease(tags: Tags, tagPrefix: string, since?: string): string {
+  const [last] = releasesAmong(since === undefined ? tags.behind : [since], tagPrefix);
+  if (last) return last;
+  const example = `${tagPrefix}v1.2.3`;
+  if (since !== undefined) throw new Error(`--since takes a release tag such as ${example}.`);
   throw new Error(
-    `No release tag such as ${tagPrefix}v1.2.3 leads to this revision. Fetch the tags, or tag a first release: ${tagPrefix}v0.1.0.`,
+    `No release tag such as ${example} leads to this revision. ${adviceFor(tags, tagPrefix)}`,
   );
+}
+
+/** Where releases are tagged on branches, the last one behind a revision may be long outdated. */
+export function refuseIfOvertaken(
+  { previous, next }: Release,
+  tags: Tags,
+  tagPrefix: string,
+): void {
+  if (!next) return;
+  const version = (tag: string): string => tag.slice(tagPrefix.length);
+  // A patch release that is passed over adds no API.
+  const range = `>${version(previous).replace(/\.\d+(\+.*)?$/, "")} <=${version(next)} || ${version(next)}`;
+  const passed = releasesAmong(tags.aside, tagPrefix).find((tag) =>
+    semver.satisfies(version(tag), range),
+  );
+  if (passed)
+    throw new Error(
+      `${next} would follow ${previous}, but another branch has released ${passed}. ${adviceFor(tags, tagPrefix)}`,
+    );
 }
 
 /**
  * Go tags each module of a repository apart, with its folder as the prefix. So a release holds that
- * folder, without the Go code of the modules inside it.
+ * folder, without the Go code of the modules inside it. But a last part such as `v2` is in no prefix.
  */
-export function moduleFilter(paths: string[], tagPrefix: string): PathFilter {
+export function releasedPart(
+  paths: string[],
+  previous: string,
+  tagPrefix: string,
+): { holds: PathFilter; goMod: string } {
   const root =
     paths.some((path) => path.startsWith(tagPrefix)) && tagPrefix.endsWith("/") ? tagPrefix : "";
-  const modules = paths
-    .filter(isModuleFile)
-    .map((path) => `${posix.dirname(path)}/`.replace(/^\.\/$/, ""));
-  const nested = modules.includes(root) ? modules.filter((each) => each.length > root.length) : [];
-  return (path) =>
-    path.startsWith(root) &&
-    !(path.endsWith(".go") && nested.some((each) => path.startsWith(each)));
+  const modules = paths.filter(isModuleFile).map((path) => path.slice(0, -"go.mod".length));
+  const versioned = `${root}v${semver.major(previous.slice(tagPrefix.length))}/`;
+  const home = modules.includes(versioned) && !/v[01]\/$/.test(versioned) ? versioned : root;
+  const nested = modules.includes(home) ? modules.filter((each) => each.length > home.length) : [];
+  const isInModule = (path: string): boolean =>
+    path.startsWith(home) && !nested.some((each) => path.startsWith(each));
+  return {
+    holds: (path) => (path.endsWith(".go") ? isInModule(path) : path.startsWith(root)),
+    goMod: `${home}go.mod`,
+  };
 }
 
 export function describeRelease(

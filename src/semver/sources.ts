@@ -90,8 +90,13 @@ export function revisions(repository: string, base: string, head: string): Sourc
   const mergeBase = git(repository, ["merge-base", baseCommit, headCommit], {
     failure: `'${base}' and '${head}' have no common ancestor. In a shallow clone, fetch the whole history.`,
   });
-  const before = listBlobs(repository, mergeBase.toString().trim());
-  const after = listBlobs(repository, headCommit);
+  return snapshots(repository, mergeBase.toString().trim(), headCommit);
+}
+
+/** Two revisions as they stand, whatever their history. */
+export function snapshots(repository: string, base: string, head: string): Source {
+  const before = listBlobs(repository, commitOf(repository, base));
+  const after = listBlobs(repository, commitOf(repository, head));
   const select = (blobs: Map<string, string>, wanted: PathFilter, changed: boolean): SourceFile[] =>
     readBlobs(
       repository,
@@ -118,15 +123,27 @@ export function revisions(repository: string, base: string, head: string): Sourc
   };
 }
 
-/** The names of the tags that a revision descends from, or has. */
-export function tagsBehind(repository: string, revision: string): string[] {
+export interface Tags {
+  /** Those that a revision has, or descends from. */
+  behind: string[];
+  /** Those on other branches, which do not descend from it either. */
+  aside: string[];
+}
+
+export function tagsAround(repository: string, revision: string): Tags {
   const commit = commitOf(repository, revision);
   if (git(repository, ["rev-parse", "--is-shallow-repository"]).toString().trim() === "true")
     throw new Error(
       "A shallow clone may lack the last release. Fetch the whole history and its tags.",
     );
-  const args = ["for-each-ref", "--format=%(refname:strip=2)", `--merged=${commit}`, "refs/tags"];
-  return git(repository, args).toString().split("\n");
+  const list = (...filters: string[]): string[] =>
+    git(repository, ["for-each-ref", "--format=%(refname:strip=2)", ...filters, "refs/tags"])
+      .toString()
+      .split("\n");
+  return {
+    behind: list(`--merged=${commit}`),
+    aside: list(`--no-merged=${commit}`, `--no-contains=${commit}`),
+  };
 }
 
 /** A file's text in a revision, or undefined if it has no such file. */

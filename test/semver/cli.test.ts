@@ -64,6 +64,8 @@ beforeAll(() => {
   for (const tag of ["v1.4.2", "v1.5.0-rc.1", "api/v0.3.1"]) git("tag", tag);
   git("tag", "v9.0.0", "trunk");
   commit("grown", ["released"], () => write(go("func F() {}")));
+  commit("backport", ["released"], () => write({ "repo/m.go": "package m\nfunc G() {}" }));
+  git("tag", "v1.4.3");
   write({ "old/p.go": "package p\nfunc F(int)", "new/p.go": "package p\nfunc F()" });
 });
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -95,6 +97,9 @@ test.each([
   ],
   ["--next grown --repo repo --go --tag-prefix api/", 0, /^## api\/v0.4.0\n.*Breaking.*`I.M`/s],
   ["--next start --repo repo", 2, /No release tag/],
+  ["--next grown --repo repo", 2, /another branch has released v1.4.3/],
+  ["--next grown --repo repo --since v1.4.3", 0, /^## v1.4.4\n.*add `--go`/s],
+  ["--next grown --repo repo --since v1.4.3 --go", 0, /^## v2.0.0\n.*Breaking.*`G`/s],
 ])("semver %s exits %d", (args, status, output) => {
   const result = semver(...args.split(" "));
   expect(result.stdout + result.stderr).toMatch(output);

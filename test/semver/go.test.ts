@@ -3,7 +3,12 @@ import { expect, test } from "@jest/globals";
 import { GO_RULES } from "../../src/semver/go/rules.ts";
 import { KNOWN_SOURCE } from "../../src/semver/go/types/known.ts";
 import { diffDigest, renderMarkdown } from "../../src/semver/index.ts";
-import { describeRelease, lastRelease } from "../../src/semver/release.ts";
+import {
+  describeRelease,
+  lastRelease,
+  refuseIfOvertaken,
+  releasedPart,
+} from "../../src/semver/release.ts";
 import { GO_CASES } from "./go-cases.ts";
 import { compare, findings } from "./go-fixtures.ts";
 
@@ -183,6 +188,29 @@ test.each([
 
 test("the last release is the highest version that is no pre-release", () => {
   const tags = ["v1.9.0", "v1.10.0", "v2.0.0-rc.1", "api/v3.0.0", "nightly"];
-  expect([lastRelease(tags, ""), lastRelease(tags, "api/")]).toEqual(["v1.10.0", "api/v3.0.0"]);
-  expect(() => lastRelease(tags, "lib/")).toThrow(/No release tag/);
+  const last = (...args) => lastRelease({ behind: tags, aside: ["lib/v1.0.0"] }, ...args);
+  expect([last(""), last("api/")]).toEqual(["v1.10.0", "api/v3.0.0"]);
+  expect(() => last("lib/")).toThrow(/No release tag.*--since lib\/v1.0.0/);
+  expect(() => last("", "nightly")).toThrow(/--since takes/);
+});
+
+test.each([
+  ["v1.4.1", "v1.4.1", true],
+  ["v2.0.0", "v1.6.2", true],
+  ["v1.5.0", "v1.4.1", false],
+  ["v1.4.1", "v1.5.0", false],
+])("%s after v1.4.0, with %s on another branch, is refused: %s", (next, other, isRefused) => {
+  const check = () => refuseIfOvertaken({ previous: "v1.4.0", next }, { aside: [other] }, "");
+  (isRefused ? expect(check) : expect(check).not).toThrow(/another branch/);
+});
+
+test.each([
+  ["v1.0.0", "", "go.mod", "a.go v2/crd.yaml"],
+  ["v2.1.0", "", "v2/go.mod", "v2/a.go v2/crd.yaml"],
+  ["api/v2.1.0", "api/", "api/go.mod", "api/a.go"],
+  ["release/v1.0.0", "release/", "go.mod", "a.go v2/crd.yaml"],
+])("the release after %s holds its own module", (previous, prefix, goMod, held) => {
+  const files = ["a.go", "api/a.go", "v2/a.go", "v2/crd.yaml"];
+  const part = releasedPart([...files, "go.mod", "api/go.mod", "v2/go.mod"], previous, prefix);
+  expect([part.goMod, files.filter(part.holds).join(" ")]).toEqual([goMod, held]);
 });
