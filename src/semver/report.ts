@@ -61,7 +61,7 @@ export interface Change {
   example?: Example;
   /** Set when the Go declaration is in a generated file. */
   generated?: true;
-  /** Set when it holds on only some of the platforms that were compared, as `GOOS/GOARCH`. */
+  /** Set when it holds on only some of the platforms compared, as `GOOS` or `GOOS/GOARCH`. */
   platforms?: string[];
   /** Identifies the change's whole meaning. Absent when the API itself stays the same. */
   fingerprint?: string;

@@ -165,5 +165,7 @@ export const GO_CASES = [
   ["an internal constant changes", inner("const C = 1", "const P = x.C"), inner("const C = 2", "const P = x.C"), "const-value-changed P"],
   ["a type two internal packages away changes", through("type U int; func (U) M()"), through("type U int"), "method-removed y.U.M"],
   ["an internal package that is not named like its folder changes", odd("type T struct{ A int }; const C = 1"), odd("type T struct{}; const C = 2"), "const-value-changed C, field-removed P.A"],
+  ["an internal type that stays gives way to its like", inner("type N int", "func F() x.N"), inner("type N int; type M int", "func F() x.M"), "signature-changed F"],
+  ["an internal type is renamed", inner("type N int", "func F() x.N"), inner("type M int", "func F() x.M"), ""],
   ["a type moves to an internal package", "type P struct{ A int }", inner("type T struct{ A int }", "type P = x.T"), ""],
 ];

@@ -38,6 +38,7 @@ test.each([
     "a byte order mark and CRLF",
     "\ufeff// a\r\n//go:build linux || !linux\r\n\r\npackage p\r\nvar V *int\r\n",
   ],
+  ["a line separator in a comment", "// a\u2028b\npackage p; var V *int"],
   ["comments anywhere", "/* package a */ package /* b */ p\nvar /* c */ V * /* d */ int // e"],
   ["thousands of joined strings", `var V *int; const c = ${'"a" +\n'.repeat(20_000)}""`],
 ])("a file with %s is read", async (_, text) => {
@@ -56,6 +57,7 @@ test.each([
   ["func F()", "\n\n<<<<<<< HEAD\nfunc F()", "p.go:3: this is not valid Go syntax"],
   ["func F()", "\nfunc F()\nx := 1", "p.go:3: this is not valid Go syntax"],
   ["func F()", "// a\nfunc F()", "p.go:2: the package clause is missing"],
+  ["func F()", "// a\rpackage p\rfunc F()", "p.go:1: the package clause is missing"],
   ["func F()", "\ufeffp\0a\0", "p.go:1: it is not UTF-8 text"],
   ["\nfunc F(", "func F()", "p.go:2: in the base, this is not valid Go syntax"],
   [
@@ -107,9 +109,11 @@ test("a finding says where it is, what it was, and on which platforms", async ()
       after: "func(bool)",
       file: "v1alpha1/b_windows.go",
       line: 2,
-      platforms: ["windows/amd64", "windows/386"],
+      platforms: ["windows"],
     },
   ]);
+  const [added] = (await compare("", { "a_arm.go": "func F()" })).changes;
+  expect(added.platforms).toEqual(["linux/arm"]);
 });
 
 test("a break that an alpha and a beta package share is not capped", async () => {

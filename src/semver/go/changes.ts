@@ -6,8 +6,8 @@ import type { Platform } from "./read/platforms.ts";
 import { GO_RULES } from "./rules.ts";
 
 export interface PlatformFinding extends Finding {
-  /** Absent when it holds on all that were compared. */
-  platforms?: Platform[];
+  /** Absent when it holds on all that were compared. A system alone stands for all of its own. */
+  platforms?: string[];
 }
 
 const MAX_SHOWN_LENGTH = 300;
@@ -18,13 +18,18 @@ function identify({ rule, pkg, path, meaning, before, after }: Finding): string 
 
 /** Joins what each group of platforms found. */
 export function acrossPlatforms(results: [Platform[], Finding[]][]): PlatformFinding[] {
-  const total = results.flatMap(([platforms]) => platforms).length;
+  const compared = results.flatMap(([platforms]) => platforms);
   const found = results.flatMap(([platforms, findings]) =>
     findings.map((each) => ({ ...each, platforms })),
   );
   return [...groupBy(found, identify).values()].map((group) => {
-    const platforms = [...new Set(group.flatMap((each) => each.platforms))];
-    return { ...group[0], platforms: platforms.length < total ? platforms : undefined };
+    const platforms = group.flatMap((each) => each.platforms);
+    const others = compared.filter((each) => !platforms.includes(each));
+    const system = (platform: Platform): string => platform.replace(/\/.*/, "");
+    const names = platforms.map((each) =>
+      others.map(system).includes(system(each)) ? each : system(each),
+    );
+    return { ...group[0], platforms: others.length > 0 ? [...new Set(names)] : undefined };
   });
 }
 

@@ -165,6 +165,9 @@ export class Correspondence {
     let counterpart = this.pairs.get(id)?.next;
     if (this.#canBeNamed(old)) counterpart = sides.next.resolve(named(old.pkg, old.name));
     if (!counterpart) {
+      // A type that stays was not renamed, and other packages of the API may still want it.
+      const stayed = old.pkg !== sides.home && sides.next.declarationOf(old);
+      if (stayed && !this.#isSame(sides.next.resolve(old), origin, isGeneric)) return "no";
       const isUnwrapped = basicName(next) && basicName(sides.old.underlying(old));
       if (!isUnwrapped && !sides.next.declarationOf(next)) return this.#differ(old, next);
       this.pairs.set(id, { old: declaration, next: origin });

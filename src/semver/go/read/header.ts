@@ -9,7 +9,7 @@ export interface Header {
 }
 
 export function readHeader(text: string): Header {
-  const trivia = /\s+|\/\/.*|\/\*[^]*?\*\//y;
+  const trivia = /\s+|\/\/[^\n]*|\/\*[^]*?\*\//y;
   const comments: string[] = [];
   let end = 0;
   const skipTrivia = (): void => {

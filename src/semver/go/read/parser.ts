@@ -14,7 +14,7 @@ export const GENERIC_METHOD = "methodǃ";
 
 const TOP_LEVEL = /^(package_clause|comment|empty_statement|(?!short)\w+_declaration)$/;
 const TOKEN =
-  /\/\/.*|\/\*[^]*?\*\/|`[^`]*`|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\b(new|const|var)\s*\(|[()]/g;
+  /\/\/[^\n]*|\/\*[^]*?\*\/|`[^`]*`|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\b(new|const|var)\s*\(|[()]/g;
 
 let loaded: Promise<Parser> | undefined;
 
