@@ -198,14 +198,13 @@ test("the last release is the highest version that is no pre-release", () => {
   expect(() => last("", "nightly")).toThrow(/--since takes/);
 });
 
-test.each([
-  ["v1.4.1", "v1.4.1", true],
-  ["v2.0.0", "v1.6.2", true],
-  ["v1.5.0", "v1.4.1", false],
-  ["v1.4.1", "v1.5.0", false],
-])("%s after v1.4.0, with %s on another branch, is refused: %s", (next, other, isRefused) => {
-  const check = () => refuseIfOvertaken({ previous: "v1.4.0", next }, { aside: [other] }, "");
-  (isRefused ? expect(check) : expect(check).not).toThrow(/another branch/);
+test("a version is refused if another branch has it, or a minor release before it", () => {
+  const check = (next, other) => () =>
+    refuseIfOvertaken({ previous: "v1.4.0", next }, { aside: [other] }, "");
+  expect(check("v1.4.1", "v1.4.1")).toThrow(/another branch/);
+  expect(check("v2.0.0", "v1.6.2")).toThrow(/--since v1.6.2/);
+  expect(check("v1.5.0", "v1.4.1")).not.toThrow();
+  expect(check("v1.4.1", "v1.5.0")).not.toThrow();
 });
 
 test.each([
