@@ -141,6 +141,7 @@ describe("a CRD that cannot be read", () => {
       24,
       /field.required must be a list/,
     ],
+    ["a misspelt scope", dump(crd({ scope: "namespaced" })), 10, /Namespaced or Cluster/],
     ["the v1beta1 layout", source.replace("io/v1", "io/v1beta1"), 1, /v1beta1/],
     ["a template with no plain copy", helm(small), 1, /template/],
     ["a template that is valid YAML", source.replace("Namespaced", "{{ scope }}"), 10, /template/],

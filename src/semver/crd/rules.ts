@@ -80,6 +80,7 @@ export const CRD_RULES = {
   "cel-transition-rule-added": ["major", "A rule that reads oldSelf is added, so updates that fail it are refused."],
   "cel-rule-on-new-fields": ["minor", "A validation rule is added that holds for every object without the new fields."],
   "cel-rule-changed": ["major?", "A validation rule is rewritten, and may refuse objects."],
+  "cel-rule-loosened": ["minor", "A validation rule gains an alternative or loses a condition."],
   "cel-rule-removed": ["minor", "A validation rule is removed."],
   "cel-message-changed": ["patch", "A validation rule reports its failure differently."],
   "description-changed": ["patch", "The documentation changes."],

@@ -1,3 +1,4 @@
+import { isLooser } from "../cel/implication.ts";
 import { holdingWithoutNewFields } from "../cel/new-fields.ts";
 import { normalizeCel, readsOldSelf } from "../cel/tokens.ts";
 import type { CelRule } from "../model.ts";
@@ -29,7 +30,9 @@ export function compareCelRules(site: Site): void {
   for (const rule of harmless) report("cel-rule-on-new-fields", undefined, rule);
   const rewritten = lost.length > 0;
   for (const rule of without(gained, harmless, ruleIdentity)) {
-    if (rewritten) report("cel-rule-changed", takeClosest(lost, rule), rule);
+    const earlier = takeClosest(lost, rule);
+    if (earlier && isLooser(earlier, rule)) report("cel-rule-loosened", earlier, rule);
+    else if (rewritten) report("cel-rule-changed", earlier, rule);
     else if (readsOldSelf(rule.rule)) report("cel-transition-rule-added", undefined, rule);
     else report("cel-rule-added", undefined, rule);
   }

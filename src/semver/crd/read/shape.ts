@@ -131,7 +131,7 @@ const names = fields(
 const spec = fields(
   {
     group: text,
-    scope: text,
+    scope: is("Namespaced or Cluster", (value) => value === "Namespaced" || value === "Cluster"),
     names,
     versions: listOf(version),
     conversion: fields({ strategy: text }),
