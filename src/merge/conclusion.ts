@@ -49,6 +49,7 @@ async function takeOver(run: QueueRun, member: Landed): Promise<boolean> {
     isOnExpectedBase(run, member),
     entangledHeads(run, member),
   ]);
+  run.row.lastLanding = { branch: branchKey(member), sha: result };
   if (!isExact) return false;
   absorb(run.row, branchKey(member), { onto, head: member.pull.sha, result }, entangled);
   setTip(run, branchKey(member), result);

@@ -72,11 +72,13 @@ async function followItem(run: QueueRun, queue: GitHubQueue, item: Item): Promis
   if (!item.enqueued.position && now - item.enqueued.at < MAX_READ_LAG) {
     return run.comeBackIn(SECOND);
   }
-  // Putting it back unasked would loop on a failing check, or overrule whoever removed it.
   const { repoId, number } = member.ref;
+  const read = await queue.read(number);
+  if (read?.pull.isInMergeQueue) return run.comeBackIn(SECOND);
+  // Putting it back unasked would loop on a failing check, or overrule whoever removed it.
   const isDropped =
     !(await run.runtime.store.get(expelled(repoId), String(number))) &&
-    (await queue.read(number))?.candidate !== undefined;
+    read?.candidate !== undefined;
   const reason = item.groupFailure ?? "GitHub or a person took it out of GitHub's merge queue.";
   await run.dismiss(item, () => (isDropped ? failureExit(reason) : { kind: "changed" }));
 }

@@ -31,14 +31,16 @@ export async function land(run: QueueRun, item: Item): Promise<boolean> {
   }
 }
 
+/** A call whose answer was lost may have merged it. Only a read some time later rules that out. */
+function mayHaveLanded({ runtime }: QueueRun, { landing }: Member, stop: Stop): boolean {
+  if (landing?.calledAt === undefined || landing.result) return false;
+  // Where GitHub refuses the read itself, waiting for one is no use.
+  const lookedAt = stop.kind === "refused" ? runtime.now() : (landing.lookedAt ?? 0);
+  return lookedAt - landing.calledAt < MAX_READ_LAG;
+}
+
 async function waitOrConclude(run: QueueRun, item: Item, stop: Stop | undefined): Promise<boolean> {
-  // A call whose answer was lost may have merged it, and reads can take a while to show that.
-  const isInDoubt = item.members.some(
-    ({ landing }) =>
-      landing?.calledAt !== undefined &&
-      !landing.result &&
-      run.runtime.now() - landing.calledAt < MAX_READ_LAG,
-  );
+  const isInDoubt = stop && item.members.some((member) => mayHaveLanded(run, member, stop));
   if (stop && (stop.kind === "wait" || isInDoubt)) {
     if (run.delay(item, stop.reason) || isInDoubt) return false;
   }
@@ -54,8 +56,9 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
     if (tip) await prepare(run, member, tip);
   }
   const isResumed = hasBegun(item);
+  const lookedAt = run.runtime.now();
   const clearances = await Promise.all(pending.map((member) => clear(run, member, isResumed)));
-  for (const clearance of clearances) await recognise(run, clearance);
+  for (const clearance of clearances) await recognise(run, clearance, lookedAt);
 
   const cleared: Cleared[] = [];
   for (const clearance of clearances.filter(({ member }) => !hasLanded(member))) {
@@ -107,7 +110,7 @@ async function prepare(run: QueueRun, member: Member, onto: string): Promise<Lan
 }
 
 /** Finds the merge that an earlier call made without the App hearing of it. */
-async function recognise(run: QueueRun, clearance: Clearance): Promise<void> {
+async function recognise(run: QueueRun, clearance: Clearance, lookedAt: number): Promise<void> {
   const { member } = clearance;
   const { landing } = member;
   if (landing?.calledAt === undefined) return;
@@ -119,6 +122,7 @@ async function recognise(run: QueueRun, clearance: Clearance): Promise<void> {
   } else if (merged?.sha && merged.by === (await run.runtime.app.login())) {
     await noteLanded(run, member, landing, merged.sha);
   }
+  landing.lookedAt = lookedAt;
 }
 
 async function isOnBranch(run: QueueRun, member: Member, commit: string): Promise<boolean> {
@@ -186,8 +190,7 @@ async function explainRefusal(
     delete landing.commit;
     return { ...stop, kind: "wait" };
   }
-  if (/base branch was modified/i.test(error.message)) return { ...stop, kind: "wait" };
-  return error.status === 409 ? { ...stop, kind: "changed" } : stop;
+  return /base branch was modified/i.test(error.message) ? { ...stop, kind: "wait" } : stop;
 }
 
 async function noteLanded(

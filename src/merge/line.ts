@@ -82,9 +82,11 @@ function toItem(group: readonly Candidate[]): Item {
   };
 }
 
-/** Begun, newly promoted, being tested, and then the others by urgency and time. */
+/** Begun (a cycle first), newly promoted, being tested, and then the others by urgency and time. */
 function arranged(line: readonly Item[], wanted: readonly Item[]): Item[] {
-  const begun = line.filter(hasBegun);
+  const begun = line
+    .filter(hasBegun)
+    .sort((one, other) => other.members.length - one.members.length);
   const isTaken = ({ ref }: Member): boolean =>
     begun.some(({ members }) => members.some((other) => threadKey(other.ref) === threadKey(ref)));
   const ranked = wanted

@@ -6,14 +6,14 @@ import type { Repo } from "../model/thread.ts";
 import { DAY, SECOND } from "../model/time.ts";
 import { type CheckReport, isFinished } from "../model/writes.ts";
 import { refresh } from "../reconcile/inbox.ts";
-import { put } from "../storage/store.ts";
+import { put, remove } from "../storage/store.ts";
 import { digest } from "../text/digest.ts";
 import { code, series } from "../text/markdown.ts";
 import type { FinalRead } from "./final-read.ts";
-import { readOutcomes } from "./outcomes.ts";
+import { readOutcomes, usableId } from "./outcomes.ts";
 import { repeatChecks, writeChecks } from "./own-checks.ts";
 import type { QueueRun } from "./run.ts";
-import { expelled, groupQueues, MERGE_QUEUE, type MergeGroup } from "./tables.ts";
+import { expelled, groupQueues, type Item, MERGE_QUEUE, type MergeGroup } from "./tables.ts";
 import { jobLinks } from "./wording.ts";
 
 /** One branch's merge queue at GitHub, as one run sees it. */
@@ -60,6 +60,10 @@ export async function noteExpulsion(
   await runtime.store.write([put(expelled(repo.id), String(number), true, DAY)]);
 }
 
+function lastItem({ row }: QueueRun, held: readonly QueueEntry[]): Item | undefined {
+  return row.items.find(({ members }) => members[0]?.ref.number === held.at(-1)?.number);
+}
+
 async function readAll(
   run: QueueRun,
   queue: GitHubQueue,
@@ -86,15 +90,21 @@ async function open(
   const jobs = [...new Map(wanted.map((job) => [job.name, job])).values()];
   const isBlocked = reads.some(({ blockers }) => blockers.length > 0);
   const required = own.pull.requiredChecks.map(({ name }) => name);
+  const state = `group-${digest([repo.id, sha, jobs])}`;
   const group: MergeGroup = {
     sha,
-    buildsetId: jobs.length > 0 && !isBlocked ? `group-${digest([repo.id, sha, jobs])}` : undefined,
+    buildsetId: jobs.length > 0 && !isBlocked ? await usableId(runtime.store, state) : undefined,
     awaitedChecks: required.filter(
       (name) => name !== GATE_CHECK && !own.ownRequired.includes(name),
     ),
     repeatedChecks: own.ownRequired.filter((name) => name !== GATE_CHECK),
   };
-  await runtime.store.write([put(groupQueues(repo.id), sha, key, DAY)]);
+  // GitHub has kept it, so how an earlier group ended does not explain a later removal.
+  delete lastItem(run, held)?.groupFailure;
+  await runtime.store.write([
+    put(groupQueues(repo.id), sha, key, DAY),
+    remove(expelled(repo.id), String(own.pull.number)),
+  ]);
   if (group.buildsetId) {
     await startBuildset(runtime, {
       id: group.buildsetId,
@@ -127,9 +137,7 @@ async function awaited(
     const jobs = jobLinks(run, builds) || "The jobs";
     if (outcome.verdict === "running") return waiting(jobs);
     const summary = `${jobs} failed on the merge group.`;
-    const item = run.row.items.find(
-      ({ members }) => members[0]?.ref.number === held.at(-1)?.number,
-    );
+    const item = lastItem(run, held);
     if (item) item.groupFailure = summary;
     return { state: "failure", title: "Jobs failed", summary };
   }

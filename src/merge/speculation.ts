@@ -106,6 +106,11 @@ function checkoutsOf(row: QueueRow, state: readonly Member[]): Checkout[] {
     .sort((one, other) => (one.branch < other.branch ? -1 : 1));
 }
 
+/** What a shared queue has merged elsewhere is part of the state too, and this tip does not show it. */
+function hasPassedAlone({ lastLanding }: QueueRow, member: Member, { base }: Refs): boolean {
+  return member.passedOn === base.sha && (!lastLanding || lastLanding.branch === branchKey(member));
+}
+
 async function startTest(
   run: QueueRun,
   item: Item,
@@ -116,15 +121,16 @@ async function startTest(
   const checkouts = checkoutsOf(row, state);
   const buildsets: Test["buildsets"] = [];
   for (const member of item.members) {
-    const { ref, pull, passedOn, jobsDigest } = member;
+    const { ref, pull, jobsDigest } = member;
     const jobs = ready.get(threadKey(ref))?.jobs ?? [];
     const all = refsOf(
       row,
       state.filter((other) => isVisibleTo(member, other)),
     );
     const refs = all.get(branchKey(member)) as Refs;
-    if (jobs.length === 0 || (state.length === 1 && passedOn === refs.base.sha)) continue;
-    const id = await usableId(runtime.store, `gate-${digest([key, ref, checkouts, jobsDigest])}`);
+    if (jobs.length === 0 || (state.length === 1 && hasPassedAlone(row, member, refs))) continue;
+    const name = digest([key, ref, checkouts, jobsDigest, row.lastLanding]);
+    const id = await usableId(runtime.store, `gate-${name}`);
     await startBuildset(runtime, {
       id,
       pipeline: "gate",

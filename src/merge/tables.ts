@@ -12,6 +12,8 @@ export interface Landing {
   commit?: string;
   /** Set before the call, and cleared when GitHub says that no call has had an effect. */
   calledAt?: number;
+  /** When a read last looked for that call's effect. */
+  lookedAt?: number;
   /** The base's tip once it has landed. */
   result?: string;
 }
@@ -71,6 +73,7 @@ export interface QueueRow {
   window?: number;
   /** By `branchKey`. */
   tips: { branch: string; sha: string; readAt: number }[];
+  lastLanding?: { branch: string; sha: string };
   groups: MergeGroup[];
 }
 

@@ -1,11 +1,13 @@
 import { describe, expect, test } from "@jest/globals";
 import { JOB_CONFIG, JOB_FILES, runningJobs } from "../../bench/support/job-runs.ts";
+import { MERGE_QUEUE } from "../../src/merge/tables.ts";
 import { MINUTE } from "../../src/model/time.ts";
 import { BOT, PROJECT, useBot } from "../support/bot.ts";
 import {
   areMerged,
   beforeRequest,
   finishJobs,
+  intercept,
   isMerged,
   runningStates,
 } from "../support/merging.ts";
@@ -15,6 +17,8 @@ const bot = useBot();
 const REQUIRE_GATE = { requiredChecks: ["bowsprit/gate"] };
 const ENQUEUE =
   "mutation($id: ID!) { enqueuePullRequest(input: { pullRequestId: $id }) { clientMutationId } }";
+const DEQUEUE =
+  "mutation($id: ID!) { dequeuePullRequest(input: { id: $id }) { clientMutationId } }";
 
 function project(merge, { files, ...options } = {}) {
   const config = `${JOB_CONFIG}merge: { ${merge} }`;
@@ -43,6 +47,11 @@ const holds = (number) => (job) => job.pulls.some((pull) => pull.number === numb
 const note = async (pr) => (await pr.handle.checkRun("bowsprit/gate")).output.summary;
 const mergeCalls = async (repo) =>
   (await bot.people.requests(repo.fullName)).filter(({ path }) => path.endsWith("/merge"));
+
+async function wakeQueue(mode, repo) {
+  await bot.runtime.queue(MERGE_QUEUE).wake(`${mode}/${(await repo.rest("GET ")).id}/main`);
+  await bot.settle();
+}
 
 describe("gate mode", () => {
   test("tests each on those ahead, and fast-forwards through them with no further job", async () => {
@@ -247,6 +256,28 @@ describe("gate mode", () => {
     for (const repo of repos) await finishJobs(bot, repo);
     expect(await areMerged(prs)).toEqual([true, true, true]);
   });
+
+  test.each(["pr", "queue"])(
+    "a shared queue reuses no result (%s) from before another repository's merge",
+    async (where) => {
+      const lib = await project("mode: gate, queue: all", { name: `reuse-${where}/lib` });
+      const app = await project("mode: gate, queue: all", { name: `reuse-${where}/app` });
+      const [[first], [second]] = [await openTested(lib, 1), await openTested(app, 1)];
+      if (where === "queue") {
+        await app.commit({ "news.txt": "moved" });
+        await second.approveAndLgtm();
+        await bot.people.setFaults({ dropWebhooks: true });
+        await second.act("bob", (it) => it.comment("/hold"));
+        await bot.people.setFaults({});
+        await finishJobs(bot, app);
+      }
+      await first.approveAndLgtm();
+      await second.say("root", "/approve\n/lgtm\n/unhold");
+      expect(await areMerged([first, second])).toEqual([true, false]);
+      await finishJobs(bot, app);
+      expect(await isMerged(second)).toBe(true);
+    },
+  );
 });
 
 describe("pull requests that need each other", () => {
@@ -311,6 +342,45 @@ describe("pull requests that need each other", () => {
     expect([await prs[0].replies(0), await prs[1].replies(0)]).toEqual([[], []]);
   });
 
+  test("say what has landed when a long outage follows a lost answer", async () => {
+    bot.expectsTrouble = true;
+    const { prs } = await cycle("direct");
+    let recover;
+    beforeRequest(/PUT .*merge$/, async (send) => {
+      await send();
+      recover = intercept(/stackEntry/, () => new Response("", { status: 502 }));
+      return new Response("", { status: 502 });
+    });
+    await prs[1].approveAndLgtm();
+    await prs[1].say("bob", "/hold");
+    bot.advance(6 * MINUTE);
+    for (const pr of prs) await wakeQueue("direct", pr.handle.repo);
+    recover();
+    for (const pr of prs) await wakeQueue("direct", pr.handle.repo);
+    expect(await areMerged(prs)).toEqual([true, false]);
+    for (const pr of prs) expect((await pr.replies(0)).join()).toMatch(/only in part/);
+  });
+
+  test("let no merge that failed earlier come between theirs", async () => {
+    const repo = await project("mode: direct");
+    const prs = [];
+    for (const body of ["", "Depends-On: #3", "Depends-On: #2"])
+      prs.push(await bot.open(repo, { body, files: { [`api/${prs.length}.go`]: "x" } }));
+    await prs[1].poke();
+    await finishJobs(bot, repo);
+    const fail = () => new Response("", { status: 502 });
+    const recoverCycle = intercept(/"PUT".*3\/merge/, fail);
+    const recoverSingle = intercept(/"PUT".*1\/merge/, fail);
+    for (const pr of prs) await pr.approveAndLgtm();
+    recoverSingle();
+    await wakeQueue("direct", repo);
+    const meanwhile = await areMerged(prs);
+    recoverCycle();
+    await wakeQueue("direct", repo);
+    expect(meanwhile).toEqual([false, true, false]);
+    expect(await areMerged(prs)).toEqual([true, true, true]);
+  });
+
   test("all say so when one lands on a base that moved at the last moment", async () => {
     bot.expectsTrouble = true;
     const { prs } = await cycle("direct");
@@ -361,8 +431,6 @@ describe("github-queue mode", () => {
     const [pr] = await queued(repo, 1);
     await pr.say("bob", "/hold");
     expect([await runningStates(repo), await isMerged(pr)]).toEqual([[], false]);
-    // Within one second, the new merge group would be the very commit that was just cancelled.
-    bot.advance(2000);
     await pr.say("bob", "/unhold");
     await finishJobs(bot, repo);
     expect(await isMerged(pr)).toBe(true);
@@ -395,6 +463,37 @@ describe("github-queue mode", () => {
     await finishJobs(bot, repo);
     expect(await areMerged(prs)).toEqual([true, false]);
   });
+
+  test("does not take a lagging read of the queue for a removal", async () => {
+    const repo = await project("mode: github-queue", { rules: rules() });
+    const [pr] = await queued(repo, 1);
+    const recover = intercept(/mergeQueue\(branch/, () => {
+      recover();
+      return Response.json({ data: { repository: { mergeQueue: null } } });
+    });
+    await wakeQueue("github-queue", repo);
+    await wakeQueue("github-queue", repo);
+    await finishJobs(bot, repo);
+    expect([await pr.replies(0), await isMerged(pr)]).toEqual([[], true]);
+  });
+
+  test.each(["failure", "success"])(
+    "a person's removal stands, whatever the PR ahead did to an earlier group (jobs: %s)",
+    async (conclusion) => {
+      const repo = await project("mode: github-queue", { rules: rules() });
+      const prs = await queued(repo, 2);
+      await bot.people.setFaults({ dropWebhooks: true });
+      await prs[0].act("bob", (it) => it.comment("/hold"));
+      await bot.people.setFaults({});
+      for (const job of (await runningJobs(repo)).reverse()) {
+        await bot.people.concludeRun(job, conclusion);
+        await bot.settle();
+      }
+      await repo.http.graphql(DEQUEUE, { id: (await prs[1].handle.get()).node_id });
+      await bot.settle();
+      expect(await prs[1].gate()).toMatch(/a person took it out/);
+    },
+  );
 
   test("blocks where GitHub would not wait for the jobs", async () => {
     const repo = await project("mode: github-queue", {

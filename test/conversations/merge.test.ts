@@ -5,7 +5,7 @@ import { MERGE_QUEUE } from "../../src/merge/tables.ts";
 import { HOUR, MINUTE } from "../../src/model/time.ts";
 import { auditTrail, records } from "../../src/reconcile/tables.ts";
 import { BOT, PROJECT, useBot } from "../support/bot.ts";
-import { beforeRequest, finishJobs, isMerged } from "../support/merging.ts";
+import { beforeRequest, finishJobs, intercept, isMerged } from "../support/merging.ts";
 
 const bot = useBot();
 
@@ -129,20 +129,28 @@ describe("direct mode", () => {
     const repo = await bot.repo({ config: DIRECT });
     const { id } = await repo.rest("GET ");
     const pr = await bot.open(repo);
-    const { fetch } = globalThis;
-    const failing = jest
-      .spyOn(globalThis, "fetch")
-      .mockImplementation(async (url, options) =>
-        options?.method === "PUT" ? new Response("", { status: 502 }) : fetch(url, options),
-      );
+    const recover = intercept(/"PUT"/, () => new Response("", { status: 502 }));
     await pr.approveAndLgtm();
     for (let waited = 0; waited < 6 * MINUTE; waited += 25_000) {
       bot.advance(25_000);
       await bot.runtime.queue(MERGE_QUEUE).wake(`direct/${id}/main`);
       await bot.settle();
     }
-    failing.mockRestore();
+    recover();
     expect(await pr.status()).toMatch(/Not merged.*GitHub is failing/);
+  });
+
+  test("backs off from a 409 that no push explains", async () => {
+    const pr = await bot.open(await bot.repo({ config: DIRECT }));
+    let calls = 0;
+    const recover = intercept(/"PUT"/, () => {
+      if (++calls === 3) recover();
+      return Response.json({ message: "Head branch is out of date" }, { status: 409 });
+    });
+    await pr.approveAndLgtm();
+    recover();
+    expect(calls).toBe(1);
+    expect(await pr.status()).toMatch(/Not merged.*out of date/);
   });
 
   test("the last read sees a cancel that the PR's own run takes in meanwhile", async () => {
@@ -169,6 +177,7 @@ describe("direct mode", () => {
     beforeRequest(/PUT .*merge$/, () => pr.handle.push({ "api/x.go": "late" }));
     await pr.approveAndLgtm();
     expect([await isMerged(pr), await pr.gate()]).toEqual([false, expect.stringMatching(/lgtm/)]);
+    expect(await pr.status()).not.toMatch(/Not merged/);
   });
 
   test.each(["merge", "squash", "rebase"])(

@@ -17,16 +17,30 @@ export async function runningStates(repo) {
   return (await runningJobs(repo)).map(({ pulls }) => pulls.map(({ number }) => number)).sort();
 }
 
+const isTheApps = (options) =>
+  !/(user|app)-/.test(new Headers(options?.headers).get("authorization"));
+
 /** Runs `action` just before the App's next matching request. It may return an answer of its own. */
 export function beforeRequest(pattern, action) {
   const { fetch } = globalThis;
   globalThis.fetch = async (url, options) => {
-    const isTheApps = !/(user|app)-/.test(new Headers(options?.headers).get("authorization"));
-    if (!isTheApps || !pattern.test(`${options?.method} ${decodeURIComponent(url)}`)) {
+    if (!isTheApps(options) || !pattern.test(`${options?.method} ${decodeURIComponent(url)}`)) {
       return fetch(url, options);
     }
     globalThis.fetch = fetch;
     const answer = await action(() => fetch(url, options));
     return answer instanceof Response ? answer : fetch(url, options);
+  };
+}
+
+/** Has `answer` reply to each of the App's matching requests, until the result is called. */
+export function intercept(pattern, answer) {
+  const { fetch } = globalThis;
+  globalThis.fetch = async (url, options) =>
+    isTheApps(options) && pattern.test(JSON.stringify([options?.method, url, options?.body]))
+      ? answer()
+      : fetch(url, options);
+  return () => {
+    globalThis.fetch = fetch;
   };
 }
