@@ -46,6 +46,7 @@ test(
     let merges = 0;
     for (let done = 0; done < COUNT && problems.length < 10; ) {
       const stage = new Stage();
+      const known = problems.length;
       await stage.start();
       const histories = Array.from(
         { length: Math.min(TOGETHER, COUNT - done) },
@@ -61,7 +62,8 @@ test(
       merges += histories.flatMap((history) => history.merged()).length;
       const seconds = Math.round((Date.now() - startedAt) / SECOND);
       const progress = `${done} histories, ${merges} merges, ${problems.length} problems, ${seconds} s\n`;
-      if (process.env.MODEL_HISTORIES) process.stderr.write(progress);
+      const news = [...problems.slice(known), progress].join("\n");
+      if (process.env.MODEL_HISTORIES) process.stderr.write(news);
     }
     expect(problems).toEqual([]);
     expect(merges).toBeGreaterThanOrEqual(2 * COUNT);

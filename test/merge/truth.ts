@@ -3,6 +3,7 @@ import { testedState } from "../../bench/support/job-runs.ts";
 import { readCommit } from "../../src/sandbox/git/commits.ts";
 import { entriesByName } from "../../src/sandbox/git/trees.ts";
 import { View, valuesOf } from "../../src/sandbox/state/history.ts";
+import { branchTip } from "../../src/sandbox/state/queries.ts";
 
 export const BRANCHES = ["main", "release"];
 const UNCHECKED_BASE = "a base that nobody checked";
@@ -122,20 +123,37 @@ async function landedTogether(landing, { all, partner, mode }) {
   return isUnchecked || wasTested(theirs, landing.pull.number, landing.at);
 }
 
-/** What a landing lacked all the way from the App's last read, or what that read could show. */
-export async function lacks(landing, facts) {
-  const { moments, reads, calls, all, mode, needs, partner } = facts;
-  const { pull, head, branch, at } = landing;
+/** From the oldest state that the App's last read can have shown, up to the landing. */
+function lastLook({ pull, at }, { moments, reads, calls }) {
   const call = calls.findLast((time) => time < at);
   const read = reads.findLast((one) => one.number === pull.number && one.at < call);
-  if (!read) return ["a last read"];
+  if (!read) return undefined;
   const window = standings(pull, moments).slice(
     moments.findLastIndex((moment) => moment <= read.at - read.lagMs),
     moments.findIndex((moment) => moment > at) + 1,
   );
-  const found = Object.keys(window[0].has).filter(
-    (need) => !window.some((standing) => standing.head === head && standing.has[need]),
-  );
+  return { readAt: read.at, window };
+}
+
+/** Whether a person changed its base, or pushed there, after the App's last look. */
+async function wasRaced(landing, facts) {
+  const { pull, branch, files } = landing;
+  const { window } = lastLook(landing, facts) ?? {};
+  if (!window) return false;
+  const seen = await filesAt(pull.repo, branchTip(pull.repo, branch, new View(window[0].at)));
+  return seen.news !== files.news || window.some(({ base }) => base !== branch);
+}
+
+/** What a landing lacked all the way from the App's last look. */
+export async function lacks(landing, facts) {
+  const { all, mode, needs, partner } = facts;
+  const { pull, head, branch, at } = landing;
+  const { readAt, window } = lastLook(landing, facts) ?? {};
+  if (!window) return ["a last read"];
+  const [found = ["having been proposed"]] = window
+    .filter((standing) => standing.head === head)
+    .map(({ has }) => Object.keys(has).filter((need) => !has[need]))
+    .sort((one, other) => one.length - other.length);
   const isThere = (number) => all.some((other) => other.pull.number === number && other.at < at);
   if (needs && needs !== partner && !isThere(needs)) found.push("its dependency");
   if (partner && !wasWarned(pull, "only in part") && !(await landedTogether(landing, facts)))
@@ -143,8 +161,12 @@ export async function lacks(landing, facts) {
   const isShown = pull.merge && pull.headOid === head && pull.baseRef === branch;
   if (!isShown && !wasWarned(pull, `${head} has landed`)) found.push("saying so");
   // GitHub's merge call cannot pin the base, so there the promise is a warning.
-  if (wasWarned(pull, UNCHECKED_BASE)) return found;
-  if (!window.some((standing) => standing.at <= read.at && standing.base === branch))
+  if (wasWarned(pull, UNCHECKED_BASE)) {
+    const together = all.filter((one) => [pull.number, partner].includes(one.pull.number));
+    const races = await Promise.all(together.map((one) => wasRaced(one, facts)));
+    return races.includes(true) ? found : [...found, "a cause for its warning"];
+  }
+  if (!window.some((standing) => standing.at <= readAt && standing.base === branch))
     found.push("the base branch that was read");
   if (mode !== "direct" && !(await wasTested(landing, partner, at)))
     found.push("a passing job on exactly this state");
