@@ -6,8 +6,8 @@ export type LoopClock = () => { now: number; idle: number };
 
 /** Low enough to be seen by a process that runs have slowed down already. */
 const BURST = { webhooks: 20, withinMs: 250 };
-const IDLE_BETWEEN_STARTS = 1;
-const LONGEST_BETWEEN_STARTS = 20;
+/** Any one of these earns a start. Counting webhooks gives runs the same share on any machine. */
+const BETWEEN_STARTS = { idleMs: 1, webhooks: 32, ms: 100 };
 
 const eventLoop: LoopClock = () => ({
   now: performance.now(),
@@ -21,26 +21,26 @@ const eventLoop: LoopClock = () => ({
 export class Burst {
   readonly #clock: LoopClock;
   readonly #arrivals = new Float64Array(BURST.webhooks).fill(Number.NEGATIVE_INFINITY);
-  #oldest = 0;
+  #count = 0;
 
   constructor(clock = eventLoop) {
     this.#clock = clock;
   }
 
   noteWebhook(): void {
-    this.#arrivals[this.#oldest] = this.#clock().now;
-    this.#oldest = (this.#oldest + 1) % BURST.webhooks;
+    this.#arrivals[this.#count++ % BURST.webhooks] = this.#clock().now;
   }
 
-  /** For one queue. In a burst, its runs start when the process has time to spare, or 50 a second. */
+  /** For one queue. In a burst, its runs start when the process has time to spare, or now and then. */
   pace(): Pace {
-    let lastStart = this.#clock();
+    let lastStart = { ...this.#clock(), count: this.#count };
     return () => {
-      const present = this.#clock();
+      const present = { ...this.#clock(), count: this.#count };
       const mayStart =
-        present.now - (this.#arrivals[this.#oldest] ?? 0) > BURST.withinMs ||
-        present.idle - lastStart.idle >= IDLE_BETWEEN_STARTS ||
-        present.now - lastStart.now >= LONGEST_BETWEEN_STARTS;
+        present.now - (this.#arrivals[this.#count % BURST.webhooks] ?? 0) > BURST.withinMs ||
+        present.idle - lastStart.idle >= BETWEEN_STARTS.idleMs ||
+        present.count - lastStart.count >= BETWEEN_STARTS.webhooks ||
+        present.now - lastStart.now >= BETWEEN_STARTS.ms;
       if (mayStart) lastStart = present;
       return mayStart;
     };

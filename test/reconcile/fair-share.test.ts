@@ -90,7 +90,8 @@ test("runs give way to a burst of webhooks, but never stop", () => {
   }
   expect(startsIn(1000, { webhookEvery: 20 })).toBe(2000);
   startsIn(100, { webhookEvery: 1 });
-  expect(startsIn(1000, { webhookEvery: 1 })).toBe(50);
+  expect(startsIn(3200, { webhookEvery: 1 })).toBe(100);
+  expect(startsIn(1000, { webhookEvery: 10 })).toBe(10);
   expect(startsIn(1000, { webhookEvery: 1, idleShare: 0.25 })).toBeGreaterThanOrEqual(249);
   startsIn(300, { webhookEvery: 1000 });
   expect(startsIn(100, { webhookEvery: 1000 })).toBe(200);
