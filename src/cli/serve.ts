@@ -17,8 +17,11 @@ export async function run(args: string[]): Promise<void> {
     .addOption(new Option("--role <ROLE>", roles).choices(["all", "web", "worker"]).default("all"))
     .parse(args, { from: "user" })
     .opts<{ role: Role }>();
+  const { keepHeapSmall, letHeapGrowUnderLoad } = await import("../service/heap.ts");
+  keepHeapSmall();
   const { serve } = await import("../service/serve.ts");
   const service = await serve(process.env, role);
+  letHeapGrowUnderLoad();
   onShutdown(service.close);
   await service.failure;
 }

@@ -8,6 +8,8 @@ const SETTINGS = {
   search_path: "bullmq",
   shared_buffers: "16MB",
   min_wal_size: "32MB",
+  // Filling a new log file with zeros takes 16 MB of buffers, which the allocator then keeps.
+  wal_init_zero: "off",
   // The default, fdatasync, does nothing in PGlite.
   wal_sync_method: "fsync",
   // Commits reach the disk in groups, by `flush`.

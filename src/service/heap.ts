@@ -1,0 +1,34 @@
+import { setFlagsFromString } from "node:v8";
+
+const CHECK_EVERY_MS = 250;
+/** There is load when the event loop works for more than this share of the time. */
+const BUSY = 0.5;
+
+let isBusy = false;
+
+function setFlags(): void {
+  setFlagsFromString(`--semi-space-growth-factor=${isBusy ? 2 : 1}`);
+  setFlagsFromString(`--heap-growing-percent=${isBusy ? 0 : 20}`);
+}
+
+/**
+ * V8 sizes its heap for the machine. Even under a trickle of work, it swells the young generation
+ * by 30 MB and lets garbage reach three times the live data. Only for a process of Bowsprit's own.
+ */
+export function keepHeapSmall(): void {
+  setFlags();
+  // Starting a thread puts the growth factor back.
+  process.on("worker", (thread) => thread.once("online", setFlags));
+}
+
+/** A roomy heap saves CPU, so V8 has its way while there is load. */
+export function letHeapGrowUnderLoad(): void {
+  let last = performance.eventLoopUtilization();
+  setInterval(() => {
+    const hasLoad = performance.eventLoopUtilization(last).utilization > BUSY;
+    last = performance.eventLoopUtilization();
+    if (hasLoad === isBusy) return;
+    isBusy = hasLoad;
+    setFlags();
+  }, CHECK_EVERY_MS).unref();
+}
