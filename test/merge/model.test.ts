@@ -47,12 +47,12 @@ test(
     for (let done = 0; done < COUNT && problems.length < 10; ) {
       const stage = new Stage();
       const known = problems.length;
-      await stage.start();
       const histories = Array.from(
         { length: Math.min(TOGETHER, COUNT - done) },
         () => new History(stage, FIRST_SEED + done++),
       );
       try {
+        await stage.start();
         await play(stage, histories);
         for (const history of histories) problems.push(...(await history.violations()));
         problems.push(...stage.defects);

@@ -75,7 +75,7 @@ export class Stage {
     this.sandbox.webhookUrl = undefined;
     await this.storage.kill();
     await this.sandbox.settled();
-    await this.app.close();
+    await this.app?.close();
   }
 
   /** Hands a request straight to the sandbox, which spares a socket. People act in between. */

@@ -41,8 +41,9 @@ export class SimulatedStorage {
     const queue = (name) => ({
       wake: guarded((key, { delayMs = 0 } = {}) => this.#wake({ name, key }, delayMs)),
       every: guarded((key, intervalMs) => this.#repeat({ name, key }, intervalMs)),
+      draining: new AbortController().signal,
       work: (run) => {
-        process.workers.set(name, run);
+        process.workers.set(name, (key) => run(key, { isBackground: false }));
         this.#dispatch();
       },
     });
@@ -133,6 +134,6 @@ export class SimulatedStorage {
       outcome = { kind: "again", afterMs: 500 };
     }
     if (process.isDead) this.#waiting.set(id, job);
-    else if (outcome.kind === "again") this.#wake(job, Math.max(outcome.afterMs, 1), id);
+    else if (outcome.kind !== "done") this.#wake(job, Math.max(outcome.afterMs, 1), id);
   }
 }
