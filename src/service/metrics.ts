@@ -64,16 +64,27 @@ export class Metrics {
       this.#budgets.set(`${installationId} ${resource}`, { resource, share, resetsAt });
   }
 
-  /** Prometheus's text format. */
-  async scrape(now: number, failingKeys: number): Promise<{ text: string; type: string }> {
+  /** Prometheus's text format. While the store is away, it leaves out what only the store knows. */
+  async scrape(
+    now: number,
+    countFailing: () => Promise<number>,
+  ): Promise<{ text: string; type: string }> {
     if (!this.#hasProcessMetrics) collectDefaultMetrics({ register: this.#registry });
     this.#hasProcessMetrics = true;
-    this.#failing.set(failingKeys);
     const least = new Map<string, number>();
     for (const { resource, share, resetsAt } of this.#budgets.values()) {
       least.set(resource, Math.min(least.get(resource) ?? 1, now < resetsAt ? share : 1));
     }
     for (const [resource, share] of least) this.#budget.set({ resource }, share);
+    await this.#readStorage(countFailing).catch(() => {
+      this.#failing.remove();
+      for (const gauge of [this.#age, this.#keys]) gauge.reset();
+    });
+    return { text: await this.#registry.metrics(), type: this.#registry.contentType };
+  }
+
+  async #readStorage(countFailing: () => Promise<number>): Promise<void> {
+    this.#failing.set(await countFailing());
     for (const [queue, keys] of this.#queues) {
       const { oldestWaitingMs, ...counts } = await keys.depth();
       // To the store, a key that waits its turn in this process is active.
@@ -83,7 +94,6 @@ export class Metrics {
       this.#age.set({ queue }, Math.max(oldestWaitingMs, inLine.oldestWaitingMs) / SECOND);
       for (const [state, count] of Object.entries(counts)) this.#keys.set({ queue, state }, count);
     }
-    return { text: await this.#registry.metrics(), type: this.#registry.contentType };
   }
 
   #counter(name: string, help: string, ...labelNames: string[]): Counter {

@@ -16,7 +16,7 @@ export function createRoutes(runtime: Runtime, storage: Storage): Hono {
   routes.get("/healthz", (context) => context.text("alive\n"));
   routes.get("/metrics", async (context) => {
     const { metrics, store, now } = runtime;
-    const { text, type } = await metrics.scrape(now(), await store.count(failingWork));
+    const { text, type } = await metrics.scrape(now(), () => store.count(failingWork));
     return context.body(text, 200, { "content-type": type });
   });
   for (const feature of features) feature.mount?.(routes, runtime);

@@ -178,4 +178,9 @@ test("metrics count commands, queues and the budget, and name nobody", async () 
     expect(metrics).toMatch(line);
   }
   expect(metrics).not.toMatch(/widgets|"ann"/);
+
+  jest.spyOn(bot.runtime.store, "count").mockRejectedValueOnce(new Error("The store is away"));
+  const partial = await (await fetch(`${bot.app.url}/metrics`)).text();
+  expect(partial).toMatch(/^bowsprit_webhooks_total/m);
+  expect(partial).not.toMatch(/^bowsprit_(queue_|failing_keys)/m);
 });
