@@ -87,7 +87,7 @@ class BuildsetRun {
     while (await this.#act(missing));
     await announce(ledger);
     await countFinished(ledger);
-    await reportSilence(ledger, this.#repo);
+    await reportSilence(ledger);
     await ledger.save();
 
     const inLine = ledger.nodes.some(({ step }) => step.build.state === "queued");
@@ -155,7 +155,7 @@ async function announce({ runtime, request, progress, nodes }: Ledger): Promise<
 }
 
 /** An executor that does not answer fails no run, so that the other jobs keep their pace. */
-async function reportSilence(ledger: Ledger, repo: Repo): Promise<void> {
+async function reportSilence(ledger: Ledger): Promise<void> {
   const { runtime, request, progress, failures } = ledger;
   const isSilent = ledger.nodes.some(({ step }) => step.run?.silences);
   if (!isSilent && progress.isUnanswered) {
@@ -165,8 +165,7 @@ async function reportSilence(ledger: Ledger, repo: Repo): Promise<void> {
   if (!isSilent || failures.length === 0) return;
   progress.isUnanswered = true;
   await ledger.save();
-  const { id: repoId, installationId } = repo;
-  const work = { queue: EXECUTOR_CALLS, key: request.id, repoId, installationId };
+  const work = { queue: EXECUTOR_CALLS, key: request.id, repoId: request.subject.repoId };
   await noteFailure(runtime, work, await silenceOf(runtime, request.id), failures[0]);
 }
 

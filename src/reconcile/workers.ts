@@ -60,7 +60,7 @@ async function runKey(runtime: Runtime, work: QueuedKey, run: Run): Promise<RunO
       log.warn(error.message);
       return { kind: "again", afterMs: Math.max(error.retryAfterMs, SECOND) };
     }
-    const failed = { ...work, repoId: repo?.id, installationId: repo?.installationId };
+    const failed = { ...work, repoId: repo?.id };
     // If the store is what fails, the run's own error says so.
     await Promise.allSettled([noteFailure(scoped, failed, failing, error)]);
     throw error;

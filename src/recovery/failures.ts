@@ -6,7 +6,7 @@ import type { Runtime } from "../reconcile/runtime.ts";
 import { parseThreadKey, threadKey } from "../reconcile/tables.ts";
 import { type Change, put, remove } from "../storage/store.ts";
 import { code, shorten } from "../text/markdown.ts";
-import { waitingFor } from "./keys.ts";
+import { installationBehind, waitingFor } from "./keys.ts";
 import { recheck } from "./pauses.ts";
 import { type FailingWork, failingWork } from "./tables.ts";
 
@@ -35,12 +35,12 @@ function causeOf(error: unknown): string {
 
 export async function noteFailure(
   runtime: Runtime,
-  work: Pick<FailingWork, "queue" | "key" | "repoId"> & { installationId: number | undefined },
+  work: Pick<FailingWork, "queue" | "key" | "repoId">,
   earlier: FailingWork | undefined,
   error: unknown,
 ): Promise<void> {
   const { store, log, now } = runtime;
-  const { queue, key, repoId, installationId } = work;
+  const { queue, key, repoId } = work;
   runtime.metrics.failedRuns.inc({ queue });
   const { failures: before = 0, since = now(), shownOn } = earlier ?? {};
   const failures = before + 1;
@@ -49,8 +49,10 @@ export async function noteFailure(
   await store.write([put(failingWork, idOf(failing), failing, DAY)]);
   // This is how a suspension or an uninstall shows when its webhook was lost.
   const mayBeForGood = error instanceof NoAccess || isRefusal(error, 403, 404);
-  if (mayBeForGood && installationId && Number.isInteger(Math.log2(failures)))
-    await recheck(runtime, installationId);
+  if (mayBeForGood && Number.isInteger(Math.log2(failures))) {
+    const installationId = await installationBehind(runtime, queue, key);
+    if (installationId) await recheck(runtime, installationId);
+  }
   if (!keepsFailing(failing, now())) return;
   log.error({ err: error, failures, since: new Date(since) }, "Work keeps failing");
   await showOnPulls(runtime, failing);

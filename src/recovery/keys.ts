@@ -6,6 +6,7 @@ import { parseThreadKey, type RepoRow, repos } from "../reconcile/tables.ts";
 import { reposIn } from "./pauses.ts";
 import { INSTALLATION_QUEUE } from "./tables.ts";
 
+const BY_BUILDSET = [BUILDSET_QUEUE, EXECUTOR_CALLS];
 const SHARED_MERGE_QUEUE = /^\w+\/shared\/(\d+)\//;
 
 /** Most keys name their repository, as `ID`, `ID/...` or `WORD/ID/...`. */
@@ -24,7 +25,7 @@ export async function repoBehind(
   key: string,
 ): Promise<RepoRow | undefined> {
   const { store } = runtime;
-  if (queue === BUILDSET_QUEUE) {
+  if (BY_BUILDSET.includes(queue)) {
     const request = await store.get(requests, key);
     return request && store.get(repos, String(request.subject.repoId));
   }
@@ -49,7 +50,7 @@ export async function waitingFor(
   queue: string,
   key: string,
 ): Promise<{ task: string; pulls: ThreadRef[] } | undefined> {
-  if (queue === BUILDSET_QUEUE || queue === EXECUTOR_CALLS) {
+  if (BY_BUILDSET.includes(queue)) {
     const subject = (await store.get(requests, key))?.subject;
     const pulls = subject ? [{ repoId: subject.repoId, number: subject.number }] : [];
     return { task: "running this PR's jobs", pulls };
@@ -68,7 +69,7 @@ export async function installationBehind(
   queue: string,
   key: string,
 ): Promise<number | undefined> {
-  if (queue === BUILDSET_QUEUE) return (await repoBehind(runtime, queue, key))?.installationId;
+  if (BY_BUILDSET.includes(queue)) return (await repoBehind(runtime, queue, key))?.installationId;
   const id = key.split("/").find((part) => /^\d+$/.test(part));
   if (id === undefined) return undefined;
   const isInstallation =
