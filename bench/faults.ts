@@ -17,8 +17,8 @@ const ROWS: Record<string, (outcome: Outcome) => number | string> = {
   "Still unanswered when the faults ended": ({ backlog }) => backlog,
   "Refused with a reason": ({ refusals }) => refusals,
   "Of those, as unprovable": ({ unprovable }) => unprovable.length,
-  "Of those, not in the second of a push": ({ unprovable }) =>
-    unprovable.filter((seconds) => seconds > 0).length,
+  "Of those, over a second from any push": ({ unprovable }) =>
+    unprovable.filter((ms) => ms > 1000).length,
   "Pull requests": ({ pulls }) => pulls,
   Pushes: ({ pushes }) => pushes,
   "Job runs": ({ jobs }) => jobs,

@@ -52,12 +52,9 @@ function isExcused({ heads, merge }: PullChronicle, { at, text }: Command, why: 
 }
 
 export function unprovableGaps({ heads }: PullChronicle, commands: Command[]): number[] {
-  const second = (at: number): number => Math.floor(at / 1000);
   return commands
     .filter(({ refusals }) => refusals.some((why) => why.startsWith(UNPROVABLE)))
-    .map(({ at }) =>
-      Math.min(...heads.slice(1).map((head) => Math.abs(second(head.at) - second(at)))),
-    );
+    .map(({ at }) => Math.min(...heads.slice(1).map((head) => Math.abs(head.at - at))));
 }
 
 export function* checkAnswers(pull: PullChronicle, commands: Command[]): Generator<string> {

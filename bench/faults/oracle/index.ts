@@ -8,7 +8,7 @@ export interface Verdict {
   commands: number;
   unanswered: number;
   refusals: number;
-  /** For each grant that was refused as unprovable, GitHub's whole seconds to the nearest push. */
+  /** For each grant that was refused as unprovable, the milliseconds to the nearest push. */
   unprovable: number[];
   pulls: number;
   pushes: number;
