@@ -58,7 +58,10 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
   const isResumed = hasBegun(item);
   const lookedAt = run.runtime.now();
   const clearances = await Promise.all(pending.map((member) => clear(run, member, isResumed)));
-  for (const clearance of clearances) await recognise(run, clearance, lookedAt);
+  for (const clearance of clearances) {
+    await recognise(run, clearance, lookedAt);
+    await recogniseCarried(run, item, clearance.member);
+  }
 
   const cleared: Cleared[] = [];
   for (const clearance of clearances.filter(({ member }) => !hasLanded(member))) {
@@ -71,6 +74,8 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
     cleared.push(clearance);
   }
   for (const { member, pull, ownRequired } of cleared) {
+    await recogniseCarried(run, item, member);
+    if (hasLanded(member)) continue;
     const landing = await prepare(run, member, expectedTip(item, member) ?? pull.base.tip);
     const stop = await call(run, member, landing, ownRequired);
     if (stop) return stop;
@@ -117,7 +122,7 @@ async function recognise(run: QueueRun, clearance: Clearance, lookedAt: number):
   const { commit } = landing;
   const merged = "pull" in clearance ? clearance.pull.merged : undefined;
   // A fast-forward takes effect even if the pull request has changed since, and then stays open.
-  if (commit && (await isOnBranch(run, member, commit))) {
+  if (commit && (await holds(run, member, member.base, commit))) {
     await noteLanded(run, member, landing, commit);
   } else if (merged?.sha && merged.by === (await run.runtime.app.login())) {
     await noteLanded(run, member, landing, merged.sha);
@@ -125,9 +130,26 @@ async function recognise(run: QueueRun, clearance: Clearance, lookedAt: number):
   landing.lookedAt = lookedAt;
 }
 
-async function isOnBranch(run: QueueRun, member: Member, commit: string): Promise<boolean> {
-  const { repo, base } = member;
-  return (await commitsAhead(run.github(member), repo, base, commit)).ahead_by === 0;
+/** A member has landed with an earlier one that holds its commits, and GitHub would refuse a call. */
+async function recogniseCarried(run: QueueRun, item: Item, member: Member): Promise<void> {
+  const earlier = earlierOnBranch(item, member);
+  const tip = earlier.at(-1)?.landing?.result;
+  if (!tip || hasLanded(member)) return;
+  for (const { pull } of earlier.filter(({ method }) => method === "merge")) {
+    if (await holds(run, member, pull.sha, member.pull.sha)) {
+      member.landing = { onto: tip, commit: tip, result: tip };
+      return run.save();
+    }
+  }
+}
+
+async function holds(
+  run: QueueRun,
+  { repo }: Member,
+  ref: string,
+  commit: string,
+): Promise<boolean> {
+  return (await commitsAhead(run.github({ repo }), repo, ref, commit)).ahead_by === 0;
 }
 
 async function checkBase(

@@ -14,7 +14,7 @@ import { readOutcomes, usableId } from "./outcomes.ts";
 import { repeatChecks, writeChecks } from "./own-checks.ts";
 import type { QueueRun } from "./run.ts";
 import { expelled, groupQueues, type Item, MERGE_QUEUE, type MergeGroup } from "./tables.ts";
-import { jobLinks } from "./wording.ts";
+import { jobLink } from "./wording.ts";
 
 /** One branch's merge queue at GitHub, as one run sees it. */
 export interface GitHubQueue {
@@ -133,11 +133,12 @@ async function awaited(
   const { store, app } = run.runtime;
   const outcome = buildsetId && (await readOutcomes(store, [buildsetId])).get(buildsetId);
   if (outcome && outcome.verdict !== "passed") {
-    const builds = outcome.builds.map(({ job, id }) => ({ name: job, buildId: id }));
-    const jobs = jobLinks(run, builds) || "The jobs";
+    const item = lastItem(run, held);
+    const pagesUrl = item?.members[0]?.pagesUrl;
+    const jobs =
+      series(outcome.builds.map(({ job, id }) => jobLink(job, id, pagesUrl))) || "The jobs";
     if (outcome.verdict === "running") return waiting(jobs);
     const summary = `${jobs} failed on the merge group.`;
-    const item = lastItem(run, held);
     if (item) item.groupFailure = summary;
     return { state: "failure", title: "Jobs failed", summary };
   }

@@ -39,7 +39,7 @@ async function mergeDirectly(run: QueueRun): Promise<void> {
 async function runGate(run: QueueRun): Promise<void> {
   while (await advanceGate(run));
   for (const [index, item] of run.row.items.entries()) {
-    await run.showPlace(item, placeNote(run, item, index));
+    await run.showPlace(item, placeNote(item, index));
   }
 }
 
@@ -73,7 +73,7 @@ async function advanceGate(run: QueueRun): Promise<boolean> {
 async function eject(run: QueueRun, item: Item, test: Test): Promise<void> {
   resizeWindow(run.row, item, (size) => Math.floor(size / 2));
   await run.dismiss(item, (member) => {
-    const reason = failureOf(run, test, member);
+    const reason = failureOf(test, member);
     return reason ? failureExit(reason) : { kind: "changed" };
   });
 }

@@ -20,8 +20,8 @@ const ENQUEUE =
 const DEQUEUE =
   "mutation($id: ID!) { dequeuePullRequest(input: { id: $id }) { clientMutationId } }";
 
-function project(merge, { files, ...options } = {}) {
-  const config = `${JOB_CONFIG}merge: { ${merge} }`;
+function project(merge, { files, config: rest = "", ...options } = {}) {
+  const config = `${JOB_CONFIG}${rest}merge: { ${merge} }`;
   return bot.repo({ config, files: { ...PROJECT, ...JOB_FILES, ...files }, ...options });
 }
 
@@ -96,6 +96,11 @@ describe("gate mode", () => {
     expect(await loser.say("eve", "/requeue")).toMatch(/did not count/);
     await loser.say("dev", "/requeue");
     expect(await runningStates(repo)).toEqual([[loser.number]]);
+  });
+
+  test("links to no job's page with the pages off", async () => {
+    const [pr] = await queued(await project("mode: gate", { config: "pages: false\n" }), 1);
+    expect(await note(pr)).toMatch(/waits for `unit`\./);
   });
 
   test("reuses a pull request's own results for exactly that state", async () => {
@@ -329,6 +334,24 @@ describe("pull requests that need each other", () => {
     await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true, true]));
     expect(await runningJobs(repo)).toEqual([]);
   });
+
+  test.each(["direct", "gate"])(
+    "raise no alarm when the first holds the second's commits (%s)",
+    async (mode) => {
+      const repo = await project(`mode: ${mode}`);
+      const from = await repo.commit({ "api/a.go": "x" }, { branch: "below" });
+      await repo.commit({ "api/b.go": "x" }, { branch: "on-top", from });
+      const open = (branch, needs) =>
+        bot.open(repo, { branch, files: null, body: `Depends-On: #${needs}` });
+      const prs = [await open("on-top", 2), await open("below", 1)];
+      await prs[0].poke();
+      await finishJobs(bot, repo);
+      for (const pr of prs) await pr.approveAndLgtm();
+      await finishJobs(bot, repo);
+      await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true]));
+      expect([await prs[0].replies(0), await prs[1].replies(0)]).toEqual([[], []]);
+    },
+  );
 
   test("finish when the first merge's answer is lost", async () => {
     const { prs } = await cycle("direct");

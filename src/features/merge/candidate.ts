@@ -6,6 +6,7 @@ import { DEPENDS_ON, type Dependency } from "../depends-on/types.ts";
 import { pathsOf, reachable, selectJobs } from "../jobs/select.ts";
 import { jobStatuses } from "../jobs/status.ts";
 import { JOBS } from "../jobs/types.ts";
+import { pagesUrl } from "../pages/links.ts";
 import { METHODS, type Method, type Mode } from "./settings.ts";
 import type { Attempt, Candidate, Merge, MergeState } from "./types.ts";
 
@@ -88,5 +89,6 @@ export function toCandidate(
     priority: urgency < 0 ? Number.MAX_SAFE_INTEGER : urgency,
     promotedAt: attempt.promotedAt ?? 0,
     mayUseScratchBranch: !head.isFork || (thread.revision.diff.isWhole && !changesWorkflows),
+    pagesUrl: pagesUrl(context),
   };
 }

@@ -32,6 +32,8 @@ export interface Candidate {
   promotedAt: number;
   /** A fork's workflow files would run with the repository's secrets from any branch in it. */
   mayUseScratchBranch: boolean;
+  /** Where links to its jobs' pages start, if it has pages. */
+  pagesUrl?: string;
 }
 
 /** Why a pull request left its queue. `reason` is Markdown. */
