@@ -216,7 +216,7 @@ describe("a busy installation", () => {
       await other.handle.as("ann").comment("/hold");
       await bot.eventually(async () => expect(await other.labels()).toEqual(["do-not-merge/hold"]));
       await bot.eventually(async () => {
-        const { text } = await bot.runtime.metrics.scrape(bot.now(), 0);
+        const { text } = await bot.runtime.metrics.scrape(bot.now(), async () => 0);
         const counts = text.match(/(?<=keys\{queue="threads",state=")(waiting|active).*/g);
         expect(counts).toEqual(['waiting"} 110', 'active"} 100']);
       });
