@@ -32,7 +32,7 @@ export async function deliver(
   options?: PostOptions,
 ): Promise<void> {
   const repo = repoOf(webhook);
-  runtime.burst.noteWebhook();
+  const first = runtime.burst.noteWebhook(repo.installationId);
   await registerRepo(runtime, repo);
-  await post(runtime, { repoId: repo.id, number }, facts, { id: webhook.id, ...options });
+  await post(runtime, { repoId: repo.id, number }, facts, { id: webhook.id, first, ...options });
 }

@@ -1,3 +1,6 @@
+import { LRUCache } from "lru-cache";
+import { MINUTE } from "../model/time.ts";
+
 /** Whether a run may start now. A yes counts as a start. */
 export type Pace = () => boolean;
 
@@ -20,15 +23,24 @@ const eventLoop: LoopClock = () => ({
  */
 export class Burst {
   readonly #clock: LoopClock;
-  readonly #arrivals = new Float64Array(BURST.webhooks).fill(Number.NEGATIVE_INFINITY);
+  /** The installations that made a burst of late, whose keys may still fill the queue. */
+  readonly #busy = new LRUCache<number, true>({ max: 1000, ttl: MINUTE, ttlAutopurge: true });
+  #latest: { at: number; installationId: number }[] = [];
   #count = 0;
 
   constructor(clock = eventLoop) {
     this.#clock = clock;
   }
 
-  noteWebhook(): void {
-    this.#arrivals[this.#count++ % BURST.webhooks] = this.#clock().now;
+  /** Returns whether its key should go first, as it would wait behind another installation's burst. */
+  noteWebhook(installationId: number): boolean {
+    const { now } = this.#clock();
+    const [oldest] = this.#latest;
+    if (this.#isOn(now) && oldest?.installationId === installationId)
+      this.#busy.set(installationId, true);
+    this.#latest = [...this.#latest.slice(1 - BURST.webhooks), { at: now, installationId }];
+    this.#count++;
+    return this.#busy.size > 0 && !this.#busy.has(installationId);
   }
 
   /** For one queue. In a burst, its runs start when the process has time to spare, or now and then. */
@@ -37,12 +49,17 @@ export class Burst {
     return () => {
       const present = { ...this.#clock(), count: this.#count };
       const mayStart =
-        present.now - (this.#arrivals[this.#count % BURST.webhooks] ?? 0) > BURST.withinMs ||
+        !this.#isOn(present.now) ||
         present.idle - lastStart.idle >= BETWEEN_STARTS.idleMs ||
         present.count - lastStart.count >= BETWEEN_STARTS.webhooks ||
         present.now - lastStart.now >= BETWEEN_STARTS.ms;
       if (mayStart) lastStart = present;
       return mayStart;
     };
+  }
+
+  #isOn(now: number): boolean {
+    const oldest = this.#latest.at(-BURST.webhooks);
+    return oldest !== undefined && now - oldest.at <= BURST.withinMs;
   }
 }

@@ -77,7 +77,7 @@ export class BullKeyQueue implements KeyQueue {
     });
   }
 
-  wake(key: string, { delayMs = 0, background = false }: WakeOptions = {}): Promise<void> {
+  wake(key: string, { delayMs = 0, background = false, first }: WakeOptions = {}): Promise<void> {
     const priority = background ? 1 : 0;
     const wake = { key, ...(background && { isBackground: true }) };
     if (delayMs > 0) {
@@ -87,7 +87,7 @@ export class BullKeyQueue implements KeyQueue {
       return this.#add("timer", wake, { ...options, ...once(`at-${due}-${priority}`, key) });
     }
     if (background) return this.#add("timer", wake, { priority, ...once("background", key) });
-    return this.#add("run", wake, once("run", key));
+    return this.#add("run", wake, { lifo: first, ...once("run", key) });
   }
 
   async every(key: string, intervalMs: number): Promise<void> {

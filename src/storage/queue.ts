@@ -8,6 +8,8 @@ export interface WakeOptions {
   delayMs?: number;
   /** Runs only when no ordinary key is waiting. An ordinary wake of the key overtakes it. */
   background?: boolean;
+  /** An ordinary wake that goes before the keys that wait. */
+  first?: boolean;
 }
 
 export interface QueuedKey {

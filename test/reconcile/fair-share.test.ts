@@ -83,7 +83,7 @@ test("runs give way to a burst of webhooks, but never stop", () => {
   function startsIn(ms, { webhookEvery, idleShare = 0 }) {
     let starts = 0;
     for (const end = time.now + ms; time.now < end; time.now++, time.idle += idleShare) {
-      if (time.now % webhookEvery === 0) burst.noteWebhook();
+      if (time.now % webhookEvery === 0) burst.noteWebhook(1);
       starts += Number(pace()) + Number(pace());
     }
     return starts;
@@ -95,4 +95,13 @@ test("runs give way to a burst of webhooks, but never stop", () => {
   expect(startsIn(1000, { webhookEvery: 1, idleShare: 0.25 })).toBeGreaterThanOrEqual(249);
   startsIn(300, { webhookEvery: 1000 });
   expect(startsIn(100, { webhookEvery: 1000 })).toBe(200);
+});
+
+test("a webhook goes first only behind another installation's burst", () => {
+  const burst = new Burst(() => ({ now: 0, idle: 0 }));
+  const send = (id, times) => Array.from({ length: times }, () => burst.noteWebhook(id));
+  expect([...send(1, 5), ...send(2, 5)]).not.toContain(true);
+  send(1, 50);
+  expect([...send(2, 1), ...send(1, 1)]).toEqual([true, false]);
+  expect(send(3, 50).at(-1)).toBe(false);
 });

@@ -84,6 +84,14 @@ export function queueContract(storage: () => Storage) {
     expect(runs).toEqual(["first", "urgent", "slow"]);
   });
 
+  test("a key can go before those that wait", async () => {
+    const { queue, runs, work } = setUp();
+    for (const key of ["a", "b", "c"]) await queue.wake(key, { first: key === "c" });
+    work();
+    await settle();
+    expect(runs).toEqual(["c", "a", "b"]);
+  });
+
   test("a postponed run comes back as what it was", async () => {
     const { queue } = setUp();
     const causes: boolean[] = [];
