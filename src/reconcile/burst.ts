@@ -11,6 +11,8 @@ export type LoopClock = () => { now: number; idle: number };
 const BURST = { webhooks: 20, withinMs: 250 };
 /** Any one of these earns a start. Counting webhooks gives runs the same share on any machine. */
 const BETWEEN_STARTS = { idleMs: 1, webhooks: 32, ms: 100 };
+/** With this many webhooks waiting for the store, an idle event loop is no sign of spare time. */
+const STORE_IS_BEHIND = 8;
 
 const eventLoop: LoopClock = () => ({
   now: performance.now(),
@@ -27,20 +29,24 @@ export class Burst {
   readonly #busy = new LRUCache<number, true>({ max: 1000, ttl: MINUTE, ttlAutopurge: true });
   #latest: { at: number; installationId: number }[] = [];
   #count = 0;
+  #unanswered = 0;
 
   constructor(clock = eventLoop) {
     this.#clock = clock;
   }
 
-  /** Returns whether its key should go first, as it would wait behind another installation's burst. */
-  noteWebhook(installationId: number): boolean {
+  /** Stores a webhook. Its key goes `first` if it would wait behind another installation's burst. */
+  async receive(installationId: number, store: (first: boolean) => Promise<void>): Promise<void> {
     const { now } = this.#clock();
     const [oldest] = this.#latest;
     if (this.#isOn(now) && oldest?.installationId === installationId)
       this.#busy.set(installationId, true);
     this.#latest = [...this.#latest.slice(1 - BURST.webhooks), { at: now, installationId }];
     this.#count++;
-    return this.#busy.size > 0 && !this.#busy.has(installationId);
+    this.#unanswered++;
+    await store(this.#busy.size > 0 && !this.#busy.has(installationId)).finally(
+      () => this.#unanswered--,
+    );
   }
 
   /** For one queue. In a burst, its runs start when the process has time to spare, or now and then. */
@@ -50,7 +56,8 @@ export class Burst {
       const present = { ...this.#clock(), count: this.#count };
       const mayStart =
         !this.#isOn(present.now) ||
-        present.idle - lastStart.idle >= BETWEEN_STARTS.idleMs ||
+        (present.idle - lastStart.idle >= BETWEEN_STARTS.idleMs &&
+          this.#unanswered < STORE_IS_BEHIND) ||
         present.count - lastStart.count >= BETWEEN_STARTS.webhooks ||
         present.now - lastStart.now >= BETWEEN_STARTS.ms;
       if (mayStart) lastStart = present;

@@ -75,33 +75,40 @@ test("dismissed keys are to come back at once", async () => {
   expect(postponed.map(({ afterMs }) => afterMs)).toEqual([0, 0]);
 });
 
-test("runs give way to a burst of webhooks, but never stop", () => {
+test("runs give way to a burst of webhooks, but never stop", async () => {
   const time = { now: 0, idle: 0 };
   const burst = new Burst(() => ({ ...time }));
   const pace = burst.pace();
   /** Asks for two starts in each millisecond. */
-  function startsIn(ms, { webhookEvery, idleShare = 0 }) {
+  async function startsIn(ms, { webhookEvery, idleShare = 0 }) {
     let starts = 0;
     for (const end = time.now + ms; time.now < end; time.now++, time.idle += idleShare) {
-      if (time.now % webhookEvery === 0) burst.noteWebhook(1);
+      if (time.now % webhookEvery === 0) await burst.receive(1, async () => {});
       starts += Number(pace()) + Number(pace());
     }
     return starts;
   }
-  expect(startsIn(1000, { webhookEvery: 20 })).toBe(2000);
-  startsIn(100, { webhookEvery: 1 });
-  expect(startsIn(3200, { webhookEvery: 1 })).toBe(100);
-  expect(startsIn(1000, { webhookEvery: 10 })).toBe(10);
-  expect(startsIn(1000, { webhookEvery: 1, idleShare: 0.25 })).toBeGreaterThanOrEqual(249);
-  startsIn(300, { webhookEvery: 1000 });
-  expect(startsIn(100, { webhookEvery: 1000 })).toBe(200);
+  expect(await startsIn(1000, { webhookEvery: 20 })).toBe(2000);
+  await startsIn(100, { webhookEvery: 1 });
+  expect(await startsIn(3200, { webhookEvery: 1 })).toBe(100);
+  expect(await startsIn(1000, { webhookEvery: 10 })).toBe(10);
+  expect(await startsIn(1000, { webhookEvery: 1, idleShare: 0.25 })).toBeGreaterThanOrEqual(249);
+  // The store falls behind.
+  for (let count = 0; count < 8; count++) void burst.receive(1, () => new Promise(() => {}));
+  expect(await startsIn(3200, { webhookEvery: 1, idleShare: 0.25 })).toBe(100);
+  await startsIn(300, { webhookEvery: 1000 });
+  expect(await startsIn(100, { webhookEvery: 1000 })).toBe(200);
 });
 
-test("a webhook goes first only behind another installation's burst", () => {
+test("a webhook goes first only behind another installation's burst", async () => {
   const burst = new Burst(() => ({ now: 0, idle: 0 }));
-  const send = (id, times) => Array.from({ length: times }, () => burst.noteWebhook(id));
-  expect([...send(1, 5), ...send(2, 5)]).not.toContain(true);
-  send(1, 50);
-  expect([...send(2, 1), ...send(1, 1)]).toEqual([true, false]);
-  expect(send(3, 50).at(-1)).toBe(false);
+  async function lastGoesFirst(id, times) {
+    let isFirst;
+    for (let count = 0; count < times; count++)
+      await burst.receive(id, async (first) => void (isFirst = first));
+    return isFirst;
+  }
+  expect([await lastGoesFirst(1, 5), await lastGoesFirst(2, 5)]).toEqual([false, false]);
+  expect([await lastGoesFirst(1, 50), await lastGoesFirst(2, 1)]).toEqual([false, true]);
+  expect(await lastGoesFirst(3, 50)).toBe(false);
 });
