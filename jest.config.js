@@ -12,6 +12,7 @@ export default {
     {
       ...shared,
       displayName: "default",
+      globals: { PREFERS_MEMORY: true },
       testPathIgnorePatterns: ["/test/services/", "/test/corpus/"],
     },
     { ...shared, displayName: "services", roots: ["<rootDir>/test/services"] },

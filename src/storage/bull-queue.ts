@@ -2,6 +2,7 @@ import { type IQueueBackend, type JobsOptions, Queue, Worker } from "bullmq";
 import type { Logger } from "pino";
 import type { BullConnections } from "./adapter.ts";
 import { withDeadline } from "./deadline.ts";
+import { endOfSlot, retryDelay } from "./delays.ts";
 import { outageLog } from "./outage-log.ts";
 import type { KeyQueue, QueueDepth, QueuedKey, Run, RunOutcome, WakeOptions } from "./queue.ts";
 
@@ -21,9 +22,6 @@ interface Wake {
 
 export const PREFIX = "bowsprit:queue";
 const UNLIMITED = 2 ** 31 - 1;
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 60_000;
-const WIDEST_SLOT_MS = 2 ** 16;
 
 /** BullMQ's own retries serve only when storage fails in the middle of a job. */
 const JOB_OPTIONS = {
@@ -192,7 +190,7 @@ export class BullKeyQueue implements KeyQueue {
     try {
       outcome = await run(key, { isBackground });
     } catch (err) {
-      const retryInMs = Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS);
+      const retryInMs = retryDelay(failures);
       this.#log.error({ err, key, failures: failures + 1, retryInMs }, "Run failed");
       return this.#comeBack({ key, failures: failures + 1 }, retryInMs);
     }
@@ -209,12 +207,6 @@ export class BullKeyQueue implements KeyQueue {
 
 function once(purpose: string, key: string): Required<Pick<JobsOptions, "deduplication">> {
   return { deduplication: { id: `${purpose}/${key}`, keepLastIfActive: true } };
-}
-
-/** Rounds a deadline up by at most a third of the delay, so that nearby ones share a timer. */
-function endOfSlot(now: number, delayMs: number): number {
-  const width = Math.min(2 ** Math.floor(Math.log2(Math.max(1, delayMs / 3))), WIDEST_SLOT_MS);
-  return Math.ceil((now + delayMs) / width) * width;
 }
 
 async function absorbBackgroundWake(backend: IQueueBackend, key: string): Promise<void> {

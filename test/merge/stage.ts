@@ -6,7 +6,8 @@ import { startSandbox } from "../../src/sandbox/index.ts";
 import { People } from "../../src/sandbox/people.ts";
 import { startApp, WEBHOOK_PATH } from "../../src/service/server.ts";
 import { readSettings } from "../../src/service/settings.ts";
-import { currentQueue, SimulatedStorage } from "../support/simulated-storage.ts";
+import { currentQueue } from "../support/memory-queue.ts";
+import { MemoryStorage } from "../support/memory-storage.ts";
 
 const ORGANIZATION = /history\d+/;
 const MERGE_CALL = /^(PUT .*merge|PATCH .*heads(\/|%2F)(main|release))$/;
@@ -27,7 +28,7 @@ export class Stage {
     const extend = (routes, world) => Object.assign(this, { routes, world });
     this.sandbox = await startSandbox({ now: this.now, extend });
     this.people = new People(this.sandbox.url);
-    this.storage = new SimulatedStorage(this.now, (error, key) => {
+    this.storage = new MemoryStorage(this.now, (error, key) => {
       if (!(error instanceof GitHubError) && !this.#isCut)
         this.defects.push(`${key}: ${error.stack}`);
     });
@@ -58,7 +59,7 @@ export class Stage {
       if (Date.now() > deadline) throw new Error("The App does not come to rest");
       await sleep(2);
       await this.sandbox.settled();
-    } while (!this.storage.isIdle);
+    } while (!this.storage.idle());
   }
 
   async #startApp() {

@@ -7,6 +7,7 @@ import { startSandbox } from "../../src/sandbox/index.ts";
 import { People } from "../../src/sandbox/people.ts";
 import { startApp, WEBHOOK_PATH } from "../../src/service/server.ts";
 import { readSettings } from "../../src/service/settings.ts";
+import { openMemoryStorage } from "./memory-storage.ts";
 import { openTestStorage } from "./storage.ts";
 
 export const BOT = "bowsprit[bot]";
@@ -48,6 +49,8 @@ export class Bot {
   logLevel = "warn";
   /** Set before the start, so that the App looks for failed deliveries when a command needs it. */
   catchesUp = false;
+  /** Set before the start. The store in memory is quicker, so only `npm test` defaults to it. */
+  usesEmbedded = !globalThis.PREFERS_MEMORY;
   #offset = 0;
   #orgs = 0;
 
@@ -65,7 +68,7 @@ export class Bot {
     const log = pino({ level: this.logLevel }, { write });
     [this.sandbox, this.storage] = await Promise.all([
       startSandbox({ now: this.now }),
-      openTestStorage(log),
+      this.usesEmbedded ? openTestStorage(log) : openMemoryStorage(log),
     ]);
     this.people = new People(this.sandbox.url);
     const env = typeof this.env === "function" ? await this.env() : this.env;
