@@ -2,6 +2,7 @@ const shared = {
   extensionsToTreatAsEsm: [".ts"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
   roots: ["<rootDir>/test"],
+  testEnvironment: "<rootDir>/test/support/environment.js",
   moduleNameMapper: { "^@marcbachmann/cel-js$": "<rootDir>/test/support/cel-js.cjs" },
 };
 
@@ -14,6 +15,13 @@ export default {
       displayName: "default",
       globals: { PREFERS_MEMORY: true },
       testPathIgnorePatterns: ["/test/services/", "/test/corpus/"],
+    },
+    {
+      ...shared,
+      displayName: "embedded",
+      // What `npm test` runs on the store in memory.
+      testRegex:
+        "/test/(conversations/.*|jobs/engine|recovery/catch-up|security/conversations|web/pages)\\.test\\.ts$",
     },
     { ...shared, displayName: "services", roots: ["<rootDir>/test/services"] },
     { ...shared, displayName: "corpus", roots: ["<rootDir>/test/corpus"] },
