@@ -1,8 +1,7 @@
 import pLimit from "p-limit";
-import { Probot } from "probot";
+import type { Probot } from "probot";
 import { repoOf, type Webhook } from "../../handlers/delivery.ts";
-import { registerHandlers } from "../../handlers/index.ts";
-import { PlainOctokit } from "../github/app.ts";
+import { createReceiver } from "../service/receiver.ts";
 import { type Attempt, listAttempts, readPayload } from "../github/deliveries.ts";
 import { undefinedIfMissing } from "../github/errors.ts";
 import { DAY, MINUTE, SECOND } from "../model/time.ts";
@@ -119,11 +118,9 @@ async function toNotice(store: Store, attempts: readonly Attempt[]): Promise<Cha
 
 /** Hands them over side by side, but each thread's in order. Returns what went wrong. */
 async function replayAll(runtime: Runtime, batch: readonly Row<Attempt>[]): Promise<unknown[]> {
-  const { app, store, log, settings } = runtime;
-  const { appId, privateKey, webhookSecret: secret, apiUrl: baseUrl } = settings;
-  const probot = new Probot({ appId, privateKey, secret, baseUrl, log, Octokit: PlainOctokit });
+  const { app, store, log } = runtime;
   // Until the App knows its own name, it would take its own echoes for someone's acts.
-  await Promise.all([probot.load((on) => registerHandlers(on, runtime)), app.login()]);
+  const [probot] = await Promise.all([createReceiver(runtime), app.login()]);
   const limit = pLimit(FETCHES_AT_ONCE);
   const fetches = await Promise.allSettled(
     batch.map(({ value }) =>

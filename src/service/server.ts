@@ -1,13 +1,11 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import type { Logger } from "pino";
-import { Probot } from "probot";
-import { registerHandlers } from "../../handlers/index.ts";
-import { PlainOctokit } from "../github/app.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { WEBHOOK_PATH } from "../github/addresses.ts";
 import type { Storage } from "../storage/index.ts";
 import { type Listener, listen } from "./listener.ts";
+import { createReceiver } from "./receiver.ts";
 import { createRoutes } from "./routes.ts";
 import { createRuntime, introduce, startWorkers } from "./runtime.ts";
 import type { Settings } from "./settings.ts";
@@ -62,9 +60,7 @@ export async function startRole(
 
 async function webhookReceiver(runtime: Runtime): Promise<RequestListener> {
   const { log } = runtime;
-  const { appId, privateKey, webhookSecret: secret, apiUrl: baseUrl } = runtime.settings;
-  const probot = new Probot({ appId, privateKey, secret, baseUrl, log, Octokit: PlainOctokit });
-  await probot.load((app) => registerHandlers(app, runtime));
+  const probot = await createReceiver(runtime);
   const receive = await probot.getNodeMiddleware({ path: WEBHOOK_PATH });
   return (request, response) => {
     response.once("finish", () => {
