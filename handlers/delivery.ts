@@ -32,8 +32,7 @@ export async function deliver(
   options?: PostOptions,
 ): Promise<void> {
   const repo = repoOf(webhook);
-  await runtime.burst.receive(repo.installationId, async (first) => {
-    await registerRepo(runtime, repo);
-    await post(runtime, { repoId: repo.id, number }, facts, { id: webhook.id, first, ...options });
-  });
+  const first = runtime.burst.noteWebhook(repo.installationId);
+  await registerRepo(runtime, repo);
+  await post(runtime, { repoId: repo.id, number }, facts, { id: webhook.id, first, ...options });
 }

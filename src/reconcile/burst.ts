@@ -1,22 +1,24 @@
 import { LRUCache } from "lru-cache";
 import { MINUTE } from "../model/time.ts";
+import { unansweredCalls } from "../storage/deadline.ts";
 
 /** Whether a run may start now. A yes counts as a start. */
-export type Pace = () => boolean;
+export type Pace = (line: { running: number }) => boolean;
 
-/** In milliseconds: the time, and how much of it the event loop has spent with nothing to do. */
-export type LoopClock = () => { now: number; idle: number };
+/** `idle` is how many of the milliseconds until `now` the event loop had nothing to do. */
+export type Gauges = () => { now: number; idle: number; storageCalls: number };
 
 /** Low enough to be seen by a process that runs have slowed down already. */
 const BURST = { webhooks: 20, withinMs: 250 };
 /** Any one of these earns a start. Counting webhooks gives runs the same share on any machine. */
 const BETWEEN_STARTS = { idleMs: 1, webhooks: 32, ms: 100 };
-/** With this many webhooks waiting for the store, an idle event loop is no sign of spare time. */
-const STORE_IS_BEHIND = 8;
+/** More runs would finish no sooner, and each call for another installation would wait behind theirs. */
+const STORAGE_IS_BEHIND = 16;
 
-const eventLoop: LoopClock = () => ({
+const ownGauges: Gauges = () => ({
   now: performance.now(),
   idle: performance.nodeTiming.idleTime,
+  storageCalls: unansweredCalls(),
 });
 
 /**
@@ -24,40 +26,37 @@ const eventLoop: LoopClock = () => ({
  * while a run that starts late only takes in more of them with the same requests.
  */
 export class Burst {
-  readonly #clock: LoopClock;
+  readonly #gauges: Gauges;
   /** The installations that made a burst of late, whose keys may still fill the queue. */
   readonly #busy = new LRUCache<number, true>({ max: 1000, ttl: MINUTE, ttlAutopurge: true });
   #latest: { at: number; installationId: number }[] = [];
   #count = 0;
-  #unanswered = 0;
 
-  constructor(clock = eventLoop) {
-    this.#clock = clock;
+  constructor(gauges = ownGauges) {
+    this.#gauges = gauges;
   }
 
-  /** Stores a webhook. Its key goes `first` if it would wait behind another installation's burst. */
-  async receive(installationId: number, store: (first: boolean) => Promise<void>): Promise<void> {
-    const { now } = this.#clock();
+  /** Returns whether its key should go first, as it would wait behind another installation's burst. */
+  noteWebhook(installationId: number): boolean {
+    const { now } = this.#gauges();
     const [oldest] = this.#latest;
     if (this.#isOn(now) && oldest?.installationId === installationId)
       this.#busy.set(installationId, true);
     this.#latest = [...this.#latest.slice(1 - BURST.webhooks), { at: now, installationId }];
     this.#count++;
-    this.#unanswered++;
-    await store(this.#busy.size > 0 && !this.#busy.has(installationId)).finally(
-      () => this.#unanswered--,
-    );
+    return this.#busy.size > 0 && !this.#busy.has(installationId);
   }
 
-  /** For one queue. In a burst, its runs start when the process has time to spare, or now and then. */
+  /** For one queue. Its runs start when the process has time to spare, or now and then. */
   pace(): Pace {
-    let lastStart = { ...this.#clock(), count: this.#count };
-    return () => {
-      const present = { ...this.#clock(), count: this.#count };
+    let lastStart = { ...this.#gauges(), count: this.#count };
+    return ({ running }) => {
+      const present = { ...this.#gauges(), count: this.#count };
+      const hasStorage = running === 0 || present.storageCalls < STORAGE_IS_BEHIND;
+      const hasLoop =
+        !this.#isOn(present.now) || present.idle - lastStart.idle >= BETWEEN_STARTS.idleMs;
       const mayStart =
-        !this.#isOn(present.now) ||
-        (present.idle - lastStart.idle >= BETWEEN_STARTS.idleMs &&
-          this.#unanswered < STORE_IS_BEHIND) ||
+        (hasStorage && hasLoop) ||
         present.count - lastStart.count >= BETWEEN_STARTS.webhooks ||
         present.now - lastStart.now >= BETWEEN_STARTS.ms;
       if (mayStart) lastStart = present;

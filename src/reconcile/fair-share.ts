@@ -1,8 +1,10 @@
 import { SECOND } from "../model/time.ts";
 import type { Pace } from "./burst.ts";
 
-/** How many keys can wait their turn in the process. The rest go back to the store. */
-export const PLACES = 800;
+/** How many keys can wait their turn in the process. The rest go back to the store, at a cost. */
+export const PLACES = 5000;
+/** A command on a key that waits in a background line waits with it, so that line is short. */
+export const BACKGROUND_PLACES = 200;
 const SHORTEST_ABSENCE = SECOND;
 /** Keys that were sent back return at most a hundred a second for each line. */
 const SPACING = 10;
@@ -44,7 +46,8 @@ export class FairShare {
   async turn(owner: Owner): Promise<Turn> {
     const line = this.#lineOf(owner);
     const now = performance.now();
-    if (line.waiting.length > 0 && line.waiting.length >= PLACES - this.#waiting) {
+    const places = Math.min(PLACES - this.#waiting, line.isBackground ? BACKGROUND_PLACES : PLACES);
+    if (line.waiting.length > 0 && line.waiting.length >= places) {
       line.lastReturn = Math.max(line.lastReturn, now) + SPACING;
       return { kind: "postponed", afterMs: line.lastReturn - now + SHORTEST_ABSENCE };
     }
@@ -82,11 +85,12 @@ export class FairShare {
     return line;
   }
 
+  /** One at a time, as the pace does not feel a run until it has begun to work. */
   #deal(): void {
-    for (let line = this.#next(); line; line = this.#next()) {
-      if (this.#pace()) this.#begin(line);
-      else return this.#dealSoon();
-    }
+    const line = this.#next();
+    if (!line) return;
+    if (this.#pace(line)) this.#begin(line);
+    this.#dealSoon();
   }
 
   #dealSoon(): void {

@@ -1,7 +1,7 @@
 import { setImmediate as settled } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
 import { Burst } from "../../src/reconcile/burst.ts";
-import { FairShare, PLACES } from "../../src/reconcile/fair-share.ts";
+import { BACKGROUND_PLACES, FairShare, PLACES } from "../../src/reconcile/fair-share.ts";
 import { until } from "../storage/helpers.ts";
 
 function setUp(workers, pace = () => true) {
@@ -28,12 +28,12 @@ function setUp(workers, pace = () => true) {
 
 test("busy installations leave workers and places for another", async () => {
   const { share, ask, order, postponed } = setUp(8);
-  await ask(1, 1000);
-  await ask(2, 1000);
+  await ask(1, PLACES);
+  await ask(2, PLACES);
   await ask(3);
   expect(order()).toEqual([1, 1, 1, 1, 2, 2, 3]);
   expect(share.depth().waiting).toBe(PLACES / 2 + PLACES / 4);
-  expect(postponed).toHaveLength(2001 - 7 - share.depth().waiting);
+  expect(postponed).toHaveLength(2 * PLACES + 1 - 7 - share.depth().waiting);
   expect(postponed.at(-1).afterMs).toBeGreaterThan(postponed[0].afterMs);
 });
 
@@ -48,9 +48,9 @@ test("with every worker taken, the next goes round the lines, and to background 
 });
 
 test("an installation's background work does not hold up its commands", async () => {
-  const { ask, order } = setUp(4);
+  const { share, ask, order } = setUp(4);
   await ask(1, 1000, true);
-  expect(order()).toHaveLength(2);
+  expect([order().length, share.depth().waiting]).toEqual([2, BACKGROUND_PLACES]);
   await ask(1);
   expect(order()).toHaveLength(3);
 });
@@ -75,40 +75,37 @@ test("dismissed keys are to come back at once", async () => {
   expect(postponed.map(({ afterMs }) => afterMs)).toEqual([0, 0]);
 });
 
-test("runs give way to a burst of webhooks, but never stop", async () => {
-  const time = { now: 0, idle: 0 };
+test("runs give way to a burst of webhooks and to storage that is behind, but never stop", () => {
+  const time = { now: 0, idle: 0, storageCalls: 0 };
   const burst = new Burst(() => ({ ...time }));
   const pace = burst.pace();
   /** Asks for two starts in each millisecond. */
-  async function startsIn(ms, { webhookEvery, idleShare = 0 }) {
+  function startsIn(ms, { webhookEvery, idleShare = 0 }) {
     let starts = 0;
     for (const end = time.now + ms; time.now < end; time.now++, time.idle += idleShare) {
-      if (time.now % webhookEvery === 0) await burst.receive(1, async () => {});
-      starts += Number(pace()) + Number(pace());
+      if (time.now % webhookEvery === 0) burst.noteWebhook(1);
+      starts += Number(pace({ running: 1 })) + Number(pace({ running: 1 }));
     }
     return starts;
   }
-  expect(await startsIn(1000, { webhookEvery: 20 })).toBe(2000);
-  await startsIn(100, { webhookEvery: 1 });
-  expect(await startsIn(3200, { webhookEvery: 1 })).toBe(100);
-  expect(await startsIn(1000, { webhookEvery: 10 })).toBe(10);
-  expect(await startsIn(1000, { webhookEvery: 1, idleShare: 0.25 })).toBeGreaterThanOrEqual(249);
-  // The store falls behind.
-  for (let count = 0; count < 8; count++) void burst.receive(1, () => new Promise(() => {}));
-  expect(await startsIn(3200, { webhookEvery: 1, idleShare: 0.25 })).toBe(100);
-  await startsIn(300, { webhookEvery: 1000 });
-  expect(await startsIn(100, { webhookEvery: 1000 })).toBe(200);
+  expect(startsIn(1000, { webhookEvery: 20 })).toBe(2000);
+  startsIn(100, { webhookEvery: 1 });
+  expect(startsIn(3200, { webhookEvery: 1 })).toBe(100);
+  expect(startsIn(1000, { webhookEvery: 10 })).toBe(10);
+  expect(startsIn(1000, { webhookEvery: 1, idleShare: 0.25 })).toBeGreaterThanOrEqual(249);
+  startsIn(300, { webhookEvery: 1000 });
+  expect(startsIn(100, { webhookEvery: 1000 })).toBe(200);
+
+  time.storageCalls = 100;
+  expect(startsIn(1000, { webhookEvery: 1000 })).toBe(10);
+  expect(pace({ running: 0 })).toBe(true);
 });
 
-test("a webhook goes first only behind another installation's burst", async () => {
+test("a webhook goes first only behind another installation's burst", () => {
   const burst = new Burst(() => ({ now: 0, idle: 0 }));
-  async function lastGoesFirst(id, times) {
-    let isFirst;
-    for (let count = 0; count < times; count++)
-      await burst.receive(id, async (first) => void (isFirst = first));
-    return isFirst;
-  }
-  expect([await lastGoesFirst(1, 5), await lastGoesFirst(2, 5)]).toEqual([false, false]);
-  expect([await lastGoesFirst(1, 50), await lastGoesFirst(2, 1)]).toEqual([false, true]);
-  expect(await lastGoesFirst(3, 50)).toBe(false);
+  const send = (id, times) => Array.from({ length: times }, () => burst.noteWebhook(id));
+  expect([...send(1, 5), ...send(2, 5)]).not.toContain(true);
+  send(1, 50);
+  expect([...send(2, 1), ...send(1, 1)]).toEqual([true, false]);
+  expect(send(3, 50).at(-1)).toBe(false);
 });
