@@ -17,7 +17,7 @@ export interface Branch {
   repo: RepoName;
   name: string;
   appId: number;
-  isShadow: boolean;
+  isShadow(): Promise<boolean>;
   rulesPage: string;
 }
 
@@ -29,7 +29,7 @@ export async function checkBranch(branch: Branch): Promise<Finding[]> {
     const found = await readRequirements(branch);
     if (!found) return fail(`There is no branch ${branch.name}.`, "Push it, or give --branch.");
     requirements = found;
-    return judgeGate(branch, requirements);
+    return judgeGate(branch, requirements, await branch.isShadow());
   });
   const bypass = await examine("bypass", branch.rulesPage, async () => {
     if (requirements.length > 0)
@@ -57,8 +57,8 @@ async function readRequirements({
   return all.filter((requirement) => requirement.name === GATE_CHECK);
 }
 
-function judgeGate(branch: Branch, requirements: Requirement[]): Verdict {
-  const { name, appId, isShadow, rulesPage } = branch;
+function judgeGate(branch: Branch, requirements: Requirement[], isShadow: boolean): Verdict {
+  const { name, appId, rulesPage } = branch;
   const requires = `${name} requires ${GATE_CHECK}`;
   const source = `with this App as its source, at ${rulesPage}`;
   if (requirements.length === 0) {

@@ -1,4 +1,6 @@
+import { readConfigFiles } from "../github/config-files.ts";
 import { GitHubError, undefinedIfMissing } from "../github/errors.ts";
+import { hasRecentTideStatus } from "../github/open-pulls.ts";
 import { readDefaultBranch } from "../github/protection.ts";
 import {
   clientOutsideApp,
@@ -10,7 +12,7 @@ import {
 } from "../github/registration.ts";
 import type { RepoName } from "../github/repository.ts";
 import { fullName, type RepoRef } from "../model/thread.ts";
-import { isInShadow, storedConfig } from "../reconcile/read/repo.ts";
+import { isInShadow } from "../reconcile/read/repo.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import { repos } from "../reconcile/tables.ts";
 import { readOnlyRuntime } from "../service/runtime.ts";
@@ -111,7 +113,7 @@ async function checkRepo(runtime: Runtime, app: Registration, target: Target): P
       repo,
       name: target.branch ?? (await readDefaultBranch(github, repo)),
       appId,
-      isShadow: await isShadowed(runtime, repo),
+      isShadow: () => isShadowed(runtime, repo),
       rulesPage: `${webUrlOf(apiUrl)}/${fullName(repo)}/settings/rules`,
     });
     return ok(`The App is installed on ${fullName(repo)}.`);
@@ -119,8 +121,12 @@ async function checkRepo(runtime: Runtime, app: Registration, target: Target): P
   return [...findings, ...branchFindings];
 }
 
-async function isShadowed(runtime: Runtime, { id, owner }: RepoRef): Promise<boolean> {
-  const row = await runtime.store.get(repos, String(id));
-  if (row) return isInShadow(runtime, row, storedConfig(runtime, row));
-  return runtime.settings.shadowOwners.includes(owner.toLowerCase());
+/** Asks GitHub, as the App may not have read this repository yet. */
+async function isShadowed(runtime: Runtime, repo: RepoRef): Promise<boolean> {
+  const github = runtime.app.installation(repo.installationId);
+  const row = await runtime.store.get(repos, String(repo.id));
+  const configFiles = await readConfigFiles(github, repo);
+  const isProwAtWork = row?.isProwAtWork ?? (await hasRecentTideStatus(github, repo));
+  const config = runtime.configReader.effective(configFiles, row?.lastValidConfigFiles);
+  return isInShadow(runtime, { owner: repo.owner, isProwAtWork }, config);
 }

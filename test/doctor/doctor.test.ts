@@ -84,6 +84,14 @@ test.each([
   expect((await doctor(settings))[check]).toMatch(finding);
 });
 
+test("shadow mode counts before the App has read the repository", async () => {
+  await people.createRepo("acme/new", {
+    members: ["ann"],
+    files: { ".github/bowsprit.yml": "shadow: true" },
+  });
+  expect((await doctor({}, { name: "new" })).gate).toMatch(/^ok: .*as suits shadow mode/);
+});
+
 test("a missing repository or branch fails", async () => {
   expect((await doctor({}, { name: "absent" })).repository).toMatch(/^fail: .*not installed/);
   expect((await doctor({}, { branch: "a/b" })).gate).toMatch(/^fail: There is no branch a\/b/);

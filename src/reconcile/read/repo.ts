@@ -9,7 +9,11 @@ import type { Runtime } from "../runtime.ts";
 import { type RepoRow, repoIds, repoKey, repos } from "../tables.ts";
 import { type Lookup, lookUpStandings } from "./people.ts";
 
-export function isInShadow({ settings }: Runtime, repo: RepoRow, config: Config): boolean {
+export function isInShadow(
+  { settings }: Runtime,
+  repo: Pick<RepoRow, "owner" | "isProwAtWork">,
+  config: Config,
+): boolean {
   const byOperator = settings.shadowOwners.includes(repo.owner.toLowerCase());
   return byOperator || (config.settings.shadow ?? repo.isProwAtWork ?? false);
 }
