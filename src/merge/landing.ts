@@ -1,6 +1,6 @@
 import { LAGGING } from "../features/gate/gate.ts";
 import { type GitHubError, isRefusal } from "../github/errors.ts";
-import { commitsAhead, mergePull, moveBranch } from "../github/merges.ts";
+import { commitsAhead, mergePull, moveBranch, readBaseName } from "../github/merges.ts";
 import type { Pull } from "../model/thread.ts";
 import { MAX_READ_LAG } from "../model/time.ts";
 import { code } from "../text/markdown.ts";
@@ -58,27 +58,29 @@ async function mergeMembers(run: QueueRun, item: Item): Promise<Stop | undefined
   const isResumed = hasBegun(item);
   const lookedAt = run.runtime.now();
   const clearances = await Promise.all(pending.map((member) => clear(run, member, isResumed)));
-  for (const clearance of clearances) {
-    await recognise(run, clearance, lookedAt);
-    await recogniseCarried(run, item, clearance.member);
-  }
+  for (const clearance of clearances) await recognise(run, clearance, lookedAt);
 
-  const cleared: Cleared[] = [];
+  const cleared = new Map<Member, Cleared>();
   for (const clearance of clearances.filter(({ member }) => !hasLanded(member))) {
     const { member } = clearance;
+    if (await isCarried(run, item, member)) continue;
     if (!("pull" in clearance)) return clearance;
     if (clearance.kind === "merged") return { kind: "changed", reason: "It is merged.", member };
     const stop =
       lastCallFailed(item, member) ?? (await checkBase(run, item, member, clearance.pull));
     if (stop) return stop;
-    cleared.push(clearance);
+    cleared.set(member, clearance);
   }
-  for (const { member, pull, ownRequired } of cleared) {
-    await recogniseCarried(run, item, member);
-    if (hasLanded(member)) continue;
-    const landing = await prepare(run, member, expectedTip(item, member) ?? pull.base.tip);
-    const stop = await call(run, member, landing, ownRequired);
-    if (stop) return stop;
+  for (const member of pending.filter((one) => !hasLanded(one))) {
+    const clearance = cleared.get(member);
+    const tip = expectedTip(item, member);
+    if (clearance && !(await isCarried(run, item, member))) {
+      const landing = await prepare(run, member, tip ?? clearance.pull.base.tip);
+      const stop = await call(run, member, landing, clearance.ownRequired);
+      if (stop) return stop;
+    } else if (tip) {
+      member.landing = { onto: tip, commit: tip, result: tip };
+    }
   }
   return undefined;
 }
@@ -130,17 +132,16 @@ async function recognise(run: QueueRun, clearance: Clearance, lookedAt: number):
   landing.lookedAt = lookedAt;
 }
 
-/** A member has landed with an earlier one that holds its commits, and GitHub would refuse a call. */
-async function recogniseCarried(run: QueueRun, item: Item, member: Member): Promise<void> {
-  const earlier = earlierOnBranch(item, member);
-  const tip = earlier.at(-1)?.landing?.result;
-  if (!tip || hasLanded(member)) return;
-  for (const { pull } of earlier.filter(({ method }) => method === "merge")) {
-    if (await holds(run, member, pull.sha, member.pull.sha)) {
-      member.landing = { onto: tip, commit: tip, result: tip };
-      return run.save();
-    }
+/** Whether an earlier member has brought this one's commits along. GitHub would refuse its call. */
+async function isCarried(run: QueueRun, item: Item, member: Member): Promise<boolean> {
+  for (const earlier of earlierOnBranch(item, member).filter(hasLanded)) {
+    const { method, pull, landing, repo } = earlier;
+    if (method !== "merge" || !(await holds(run, member, pull.sha, member.pull.sha))) continue;
+    if (landing.result === landing.commit) return true;
+    // The merge call follows a pull request to a new base.
+    if ((await readBaseName(run.github(earlier), repo, pull.number)) === member.base) return true;
   }
+  return false;
 }
 
 async function holds(

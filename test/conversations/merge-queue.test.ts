@@ -241,7 +241,7 @@ describe("gate mode", () => {
     const files = { ".github/workflows/new.yml": "on: push\njobs: { steal: {} }" };
     const pr = await bot.open(repo, { by: "eve", files });
     await pr.say("root", "/ok-to-test\n/approve\n/lgtm");
-    const requests = await bot.requestsDuring(() => finishJobs(bot, repo));
+    const requests = await bot.requestsDuring(() => finishJobs(bot, repo), repo);
     expect(await isMerged(pr)).toBe(true);
     expect(requests.filter(({ path }) => /git\/refs|merges$/.test(path))).toEqual([]);
   });
@@ -335,23 +335,44 @@ describe("pull requests that need each other", () => {
     expect(await runningJobs(repo)).toEqual([]);
   });
 
-  test.each(["direct", "gate"])(
-    "raise no alarm when the first holds the second's commits (%s)",
-    async (mode) => {
-      const repo = await project(`mode: ${mode}`);
-      const from = await repo.commit({ "api/a.go": "x" }, { branch: "below" });
-      await repo.commit({ "api/b.go": "x" }, { branch: "on-top", from });
-      const open = (branch, needs) =>
-        bot.open(repo, { branch, files: null, body: `Depends-On: #${needs}` });
-      const prs = [await open("on-top", 2), await open("below", 1)];
-      await prs[0].poke();
-      await finishJobs(bot, repo);
-      for (const pr of prs) await pr.approveAndLgtm();
-      await finishJobs(bot, repo);
-      await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true]));
-      expect([await prs[0].replies(0), await prs[1].replies(0)]).toEqual([[], []]);
-    },
-  );
+  /** A ring of three on one branch. The first holds the commits of the last. */
+  async function nestedRing(mode) {
+    const repo = await project(`mode: ${mode}`);
+    const from = await repo.commit({ "api/a.go": "x" }, { branch: "below" });
+    await repo.commit({ "api/b.go": "x" }, { branch: "on-top", from });
+    await repo.commit({ "api/c.go": "x" }, { branch: "beside" });
+    const open = (branch, needs) =>
+      bot.open(repo, { branch, files: null, body: `Depends-On: #${needs}` });
+    const prs = [await open("on-top", 2), await open("beside", 3), await open("below", 1)];
+    for (const pr of prs) await pr.poke();
+    await finishJobs(bot, repo);
+    return { repo, prs };
+  }
+
+  test.each([
+    ["gate", "heard"],
+    ["direct", "heard"],
+    ["direct", "lost"],
+  ])("raise no alarm when one holds another's commits (%s, answer %s)", async (mode, answer) => {
+    const { repo, prs } = await nestedRing(mode);
+    if (answer === "lost") {
+      beforeRequest(/PUT .*merge$/, (send) => send().then(() => new Response("", { status: 502 })));
+    }
+    for (const pr of prs) await pr.approveAndLgtm();
+    await finishJobs(bot, repo);
+    await bot.eventually(async () => expect(await areMerged(prs)).toEqual([true, true, true]));
+    await bot.settle();
+    for (const pr of prs) expect(await pr.replies(0)).toEqual([]);
+  });
+
+  test("still merge one whose commits another took to a different base", async () => {
+    bot.expectsTrouble = true;
+    const { repo, prs } = await nestedRing("direct");
+    await repo.commit({ "news.txt": "branched" }, { branch: "release" });
+    beforeRequest(/PUT .*merge$/, () => prs[0].handle.edit({ base: "release" }));
+    for (const pr of prs) await pr.approveAndLgtm();
+    await bot.eventually(async () => expect(await repo.read("api/a.go")).toBe("x"));
+  });
 
   test("finish when the first merge's answer is lost", async () => {
     const { prs } = await cycle("direct");
