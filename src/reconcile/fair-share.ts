@@ -6,7 +6,8 @@ export const PLACES = 5000;
 /** A command on a key that waits in a background line waits with it, so that line is short. */
 export const BACKGROUND_PLACES = 200;
 const SHORTEST_ABSENCE = SECOND;
-/** Keys that were sent back return at most a hundred a second for each line. */
+/** Keys that were sent back return one by one, spread over this long at most. */
+const LONGEST_SPREAD = 30 * SECOND;
 const SPACING = 10;
 const PACE_CHECK = 2;
 
@@ -48,7 +49,7 @@ export class FairShare {
     const now = performance.now();
     const places = Math.min(PLACES - this.#waiting, line.isBackground ? BACKGROUND_PLACES : PLACES);
     if (line.waiting.length > 0 && line.waiting.length >= places) {
-      line.lastReturn = Math.max(line.lastReturn, now) + SPACING;
+      line.lastReturn = now + ((Math.max(line.lastReturn - now, 0) + SPACING) % LONGEST_SPREAD);
       return { kind: "postponed", afterMs: line.lastReturn - now + SHORTEST_ABSENCE };
     }
     return new Promise((give) => {

@@ -19,8 +19,8 @@ type Run = (runtime: Runtime, key: string, failing?: FailingWork) => Promise<Run
 const THREAD_WORKERS = 100;
 
 /**
- * Works a queue whose runs talk to GitHub. One installation has at most `concurrency` runs at once,
- * and all together twice that. A rate limit delays the key and frees the worker, a paused
+ * Works a queue whose runs talk to GitHub. One line of `FairShare` has at most `concurrency` runs at
+ * once, and all twice that. A rate limit delays the key and frees the worker, a paused
  * repository's keys are set aside, and failures are recorded until a run succeeds.
  */
 export function workQueue(runtime: Runtime, name: string, concurrency: number, run: Run): void {

@@ -34,7 +34,9 @@ test("busy installations leave workers and places for another", async () => {
   expect(order()).toEqual([1, 1, 1, 1, 2, 2, 3]);
   expect(share.depth().waiting).toBe(PLACES / 2 + PLACES / 4);
   expect(postponed).toHaveLength(2 * PLACES + 1 - 7 - share.depth().waiting);
-  expect(postponed.at(-1).afterMs).toBeGreaterThan(postponed[0].afterMs);
+  const absences = postponed.map(({ afterMs }) => afterMs);
+  expect(Math.max(...absences)).toBeGreaterThan(absences[0]);
+  expect(Math.max(...absences)).toBeLessThanOrEqual(31_000);
 });
 
 test("with every worker taken, the next goes round the lines, and to background work last", async () => {
