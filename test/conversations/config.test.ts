@@ -60,8 +60,9 @@ describe.each([
 
 describe("shadow mode", () => {
   async function writesFor(repo) {
-    const requests = await bot.requestsDuring(async () =>
-      (await bot.open(repo)).say("ann", "/approve\n/aprove"),
+    const requests = await bot.requestsDuring(
+      async () => (await bot.open(repo)).say("ann", "/approve\n/aprove"),
+      repo,
     );
     return requests.filter(({ write, path }) => write && !path.endsWith("/access_tokens"));
   }

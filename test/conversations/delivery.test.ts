@@ -190,7 +190,9 @@ test("a rate limit delays the command, and no other installation", async () => {
   const [owner] = limited.handle.repo.fullName.split("/");
   await bot.people.setLimits({ graphql: 0 }, owner);
   expect(await limited.say("ann", "/hold")).toBe("");
-  expect(await bot.requestsDuring(() => limited.say("ann", "/approve"))).toEqual([]);
+  expect(
+    await bot.requestsDuring(() => limited.say("ann", "/approve"), limited.handle.repo),
+  ).toEqual([]);
   expect(await other.say("ann", "/hold")).toBe("👍");
   await bot.people.setLimits({}, owner);
   bot.advance(3_601_000);

@@ -28,7 +28,7 @@ describe("direct mode", () => {
     await pr.say("bob", "/hold");
     await pass(repo, pr);
     expect(await isMerged(pr)).toBe(false);
-    const requests = await bot.requestsDuring(() => pr.handle.as("bob").comment("/unhold"));
+    const requests = await bot.requestsDuring(() => pr.handle.as("bob").comment("/unhold"), repo);
     expect((await pr.handle.get()).merged_by.login).toBe(BOT);
     expect(requests.filter(({ status }) => status >= 400)).toEqual([]);
     expect(await pr.comments("bypass")).toEqual([]);

@@ -142,7 +142,7 @@ test("off, in shadow, with a broken config or under Prow, a sweep writes nothing
       const pull = await repo.openPull({ files: { a: "a" } });
       if (text === config()) await repo.setStatus(await pull.head(), "tide", "pending");
     });
-    const requests = await bot.requestsDuring(() => sweepAfter(bot, repo, 100));
+    const requests = await bot.requestsDuring(() => sweepAfter(bot, repo, 100), repo);
     expect(requests.filter(({ write }) => write)).toEqual([]);
   }
 });
@@ -166,7 +166,7 @@ test("spreads its comments, and pays one request for a hundred issues", async ()
     bot.advance(100 * DAY);
     await Promise.all(issues.map((issue) => issue.comment("It still happens.")));
   });
-  const requests = await bot.requestsDuring(() => sweepAfter(bot, repo, 29));
+  const requests = await bot.requestsDuring(() => sweepAfter(bot, repo, 29), repo);
   expect(requests.filter(({ path }) => !path.endsWith("/access_tokens"))).toHaveLength(4);
 
   const marked = async () =>

@@ -61,7 +61,9 @@ describe("/assign and /cc", () => {
 
   test("a collaborator's /assign costs one read and one write", async () => {
     const pr = await bot.open(await bot.repo());
-    expect(await bot.requestsDuring(() => pr.say("bob", "/assign"))).toHaveLength(2);
+    expect(await bot.requestsDuring(() => pr.say("bob", "/assign"), pr.handle.repo)).toHaveLength(
+      2,
+    );
   });
 });
 

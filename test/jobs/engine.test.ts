@@ -263,7 +263,7 @@ describe("GitHub Actions", () => {
     const requests = await bot.requestsDuring(async () => {
       await project.start([{ name: "unit" }]);
       await project.end("unit", "pass");
-    });
+    }, project.handle);
     expect(requests.map(({ path }) => path.split("/").at(-1))).toEqual(["dispatches"]);
   });
 

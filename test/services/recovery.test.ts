@@ -28,7 +28,10 @@ async function interrupt(rig, pull, body) {
   await rig.quiet(1500);
   await pull.as("ann").comment(body);
   await rig.people.settled();
-  await sleep(300);
+  const metrics = async () => (await fetch(`${rig.appUrl}/metrics`)).text();
+  const isRunning = async () => (await metrics()).includes('{queue="threads",state="active"} 1');
+  await until(isRunning, "the run");
+  await sleep(200);
 }
 
 test(

@@ -34,7 +34,8 @@ export function workflow(name, ...jobs) {
 /** The real App and the sandbox in this process, on one clock, shared by a test file. */
 export function useBot(env = {}) {
   const bot = new Bot(env);
-  beforeAll(() => bot.start());
+  // `env` may start servers of its own.
+  beforeAll(() => bot.start(), 180_000);
   afterEach(() => bot.finishTest());
   afterAll(() => bot.stop());
   return bot;

@@ -94,7 +94,7 @@ describe("a public repository", () => {
         expect(response.headers.get("content-security-policy")).toMatch(/^default-src 'none'/);
         expect(await response.text()).not.toMatch(/<b>raw|href="javascript| style=/);
       }
-    });
+    }, pull.handle.repo);
     expect(requests).toEqual([]);
     expect(await text(pathOf(pull))).toContain("&lt;b&gt;raw&lt;/b&gt;");
   });
