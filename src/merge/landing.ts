@@ -1,17 +1,20 @@
 import { LAGGING } from "../features/gate/gate.ts";
 import { type GitHubError, isRefusal } from "../github/errors.ts";
-import { commitsAhead, mergePull, moveBranch, readBaseName } from "../github/merges.ts";
+import { mergePull, moveBranch } from "../github/merges.ts";
 import type { Pull } from "../model/thread.ts";
-import { MAX_READ_LAG } from "../model/time.ts";
+import { DAY, MAX_READ_LAG } from "../model/time.ts";
+import { threadKey } from "../reconcile/tables.ts";
+import { put } from "../storage/store.ts";
 import { code } from "../text/markdown.ts";
 import { isFormerTip, lockBranches, noteMove, setTip, unlockBranches } from "./branches.ts";
 import { type Clearance, type Cleared, clear, type Stop, toStop, UNSETTLED } from "./clearance.ts";
 import { conclude, hasLanded } from "./conclusion.ts";
 import { buildMergeCommit, mayFastForward, noteRefusal } from "./fast-forward.ts";
-import { hasBegun, isCycleUnderWay } from "./line.ts";
+import { earlierOnBranch, hasBegun, isCycleUnderWay } from "./line.ts";
 import { repeatChecks } from "./own-checks.ts";
+import { findLostMerge, isCarried } from "./recognition.ts";
 import { PATIENCE, type QueueRun } from "./run.ts";
-import { branchKey, type Item, type Landing, type Member } from "./tables.ts";
+import { branchKey, type Item, type Landing, lastCallers, type Member } from "./tables.ts";
 
 /** Merges the item's members back to back. Returns false if it has to wait. */
 export async function land(run: QueueRun, item: Item): Promise<boolean> {
@@ -91,11 +94,6 @@ function lastCallFailed({ delay }: Item, member: Member): Stop | undefined {
   return isLast ? { kind: "wait", reason: delay.reason, member } : undefined;
 }
 
-function earlierOnBranch({ members }: Item, member: Member): Member[] {
-  const earlier = members.slice(0, members.indexOf(member));
-  return earlier.filter((other) => branchKey(other) === branchKey(member));
-}
-
 function isNextOnBranch(item: Item, member: Member): boolean {
   return earlierOnBranch(item, member).every(hasLanded);
 }
@@ -116,41 +114,13 @@ async function prepare(run: QueueRun, member: Member, onto: string): Promise<Lan
   return member.landing;
 }
 
-/** Finds the merge that an earlier call made without the App hearing of it. */
 async function recognise(run: QueueRun, clearance: Clearance, lookedAt: number): Promise<void> {
   const { member } = clearance;
   const { landing } = member;
   if (landing?.calledAt === undefined) return;
-  const { commit } = landing;
-  const merged = "pull" in clearance ? clearance.pull.merged : undefined;
-  // A fast-forward takes effect even if the pull request has changed since, and then stays open.
-  if (commit && (await holds(run, member, member.base, commit))) {
-    await noteLanded(run, member, landing, commit);
-  } else if (merged?.sha && merged.by === (await run.runtime.app.login())) {
-    await noteLanded(run, member, landing, merged.sha);
-  }
+  const result = await findLostMerge(run, clearance);
+  if (result) await noteLanded(run, member, landing, result);
   landing.lookedAt = lookedAt;
-}
-
-/** Whether an earlier member has brought this one's commits along. GitHub would refuse its call. */
-async function isCarried(run: QueueRun, item: Item, member: Member): Promise<boolean> {
-  for (const earlier of earlierOnBranch(item, member).filter(hasLanded)) {
-    const { method, pull, landing, repo } = earlier;
-    if (method !== "merge" || !(await holds(run, member, pull.sha, member.pull.sha))) continue;
-    if (landing.result === landing.commit) return true;
-    // The merge call follows a pull request to a new base.
-    if ((await readBaseName(run.github(earlier), repo, pull.number)) === member.base) return true;
-  }
-  return false;
-}
-
-async function holds(
-  run: QueueRun,
-  { repo }: Member,
-  ref: string,
-  commit: string,
-): Promise<boolean> {
-  return (await commitsAhead(run.github({ repo }), repo, ref, commit)).ahead_by === 0;
 }
 
 async function checkBase(
@@ -184,7 +154,7 @@ async function call(
   const github = run.github(member);
   if (commit) await repeatChecks(github, repo, commit, ownRequired);
   landing.calledAt = run.runtime.now();
-  await run.save();
+  await run.save(put(lastCallers, threadKey(member.ref), run.key, DAY));
   try {
     if (commit) await moveBranch(github, repo, base, { sha: commit, force: false });
     const result = commit ?? (await mergePull(github, repo, member.pull, method));

@@ -4,7 +4,7 @@ import type { Runtime } from "../reconcile/runtime.ts";
 import { repos, threadKey } from "../reconcile/tables.ts";
 import { digest } from "../text/digest.ts";
 import type { QueueRun } from "./run.ts";
-import { candidates, enrolled, type Item, MERGE_QUEUE, type Member } from "./tables.ts";
+import { branchKey, candidates, enrolled, type Item, MERGE_QUEUE, type Member } from "./tables.ts";
 
 /** By thread key. */
 export type Ready = ReadonlyMap<string, Candidate>;
@@ -16,6 +16,11 @@ export function hasBegun({ members }: Item): boolean {
 
 export function isCycleUnderWay(item: Item): boolean {
   return item.members.length > 1 && hasBegun(item);
+}
+
+export function earlierOnBranch({ members }: Item, member: Member): Member[] {
+  const earlier = members.slice(0, members.indexOf(member));
+  return earlier.filter((other) => branchKey(other) === branchKey(member));
 }
 
 /** Brings the line up to date with who is ready, and returns those and their partners. */

@@ -4,7 +4,7 @@ import { cancelBuildset } from "../jobs/index.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import { type PostOptions, post } from "../reconcile/inbox.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
-import { put, requireRow } from "../storage/store.ts";
+import { type Change, put, requireRow } from "../storage/store.ts";
 import { type Item, type Member, mergeQueues, type QueueRow, withdrawal } from "./tables.ts";
 
 /** How long a merge is put off before the pull request makes way for others. */
@@ -35,12 +35,13 @@ export class QueueRun {
   }
 
   /** Throws if another run has written since, so a run that lost its lock merges nothing. */
-  async save(): Promise<void> {
-    if (JSON.stringify(this.row) === JSON.stringify(this.#stored)) return;
+  async save(...others: Change[]): Promise<void> {
+    if (others.length === 0 && JSON.stringify(this.row) === JSON.stringify(this.#stored)) return;
     const row = structuredClone(this.row);
     const isStored = await this.runtime.store.write([
       requireRow(mergeQueues, this.key, this.#stored),
       put(mergeQueues, this.key, row),
+      ...others,
     ]);
     if (!isStored) throw new Error("Another run of this merge queue came first");
     this.#stored = row;

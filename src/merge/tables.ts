@@ -83,6 +83,9 @@ export const mergeQueues = table<QueueRow>("merge-queues");
 /** By thread key. Written by each pull request's own runs. */
 export const candidates = table<Candidate>("merge-candidates");
 
+/** By thread key: the queue that last asked GitHub to merge it. */
+export const lastCallers = table<string>("merge-last-callers");
+
 /** The thread keys of a queue's candidates, by themselves. */
 export function enrolled(queue: string): Table<string> {
   return table("merge-enrolled", queue);

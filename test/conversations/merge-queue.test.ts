@@ -212,6 +212,21 @@ describe("gate mode", () => {
     );
   });
 
+  test("does not take another branch's merge for its own call that failed", async () => {
+    const repo = await project("mode: gate, method: squash");
+    await repo.setBranch("release", await repo.tip());
+    const [pr] = await openTested(repo, 1);
+    const recover = intercept(/"PUT".*merge/, () => new Response("", { status: 502 }));
+    await pr.approveAndLgtm();
+    await pr.act("dev", (it) => it.retarget("release"));
+    await wakeQueue("gate", repo);
+    recover();
+    await finishJobs(bot, repo);
+    await pr.approveAndLgtm();
+    await wakeQueue("gate", repo);
+    expect([await isMerged(pr), await pr.replies(0)]).toEqual([true, []]);
+  });
+
   test("a squash keeps the results behind it, except where a PR holds the squashed commits", async () => {
     const repo = await project("mode: gate, method: squash");
     const prs = await openTested(repo, 2);
