@@ -40,7 +40,7 @@ runs:
   steps:
     - uses: actions/setup-node@v4
       with:
-        node-version: 22
+        node-version: 26
 
     - name: Build Bowsprit
       shell: bash

@@ -1,9 +1,8 @@
 const shared = {
   extensionsToTreatAsEsm: [".ts"],
-  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "esnext" } }] },
   roots: ["<rootDir>/test"],
   testEnvironment: "<rootDir>/test/support/environment.js",
-  moduleNameMapper: { "^@marcbachmann/cel-js$": "<rootDir>/test/support/cel-js.cjs" },
 };
 
 export default {

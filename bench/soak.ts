@@ -30,7 +30,7 @@ async function soak({ people, app }: Rig): Promise<number[]> {
   });
   await people.setLimits({ graphql: 1_000_000 });
   const stretches: number[] = [];
-  for (let round = 0; stretches.length < MINUTES / SAMPLE_EVERY; ) {
+  for (let round = 0; stretches.length < MINUTES / SAMPLE_EVERY;) {
     const samples: number[] = [];
     for (const end = Date.now() + SAMPLE_EVERY * MINUTE; Date.now() < end; round++) {
       await live(repo, round);

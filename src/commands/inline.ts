@@ -67,9 +67,7 @@ export class InlineScanner {
 function codeSpanFinder(block: string): (start: number, backticks: number) => number {
   const endsByLength = new Map<number, number[]>();
   for (const run of [...block.matchAll(/`+/g)].reverse()) {
-    const ends = endsByLength.get(run[0].length) ?? [];
-    ends.push(run.index + run[0].length);
-    endsByLength.set(run[0].length, ends);
+    endsByLength.getOrInsert(run[0].length, []).push(run.index + run[0].length);
   }
   return (start, backticks) => {
     const ends = endsByLength.get(backticks) ?? [];

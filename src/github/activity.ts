@@ -120,7 +120,7 @@ export async function* listOpenThreads(
   repo: RepoName,
   kind: Kind,
 ): AsyncGenerator<OpenThread[]> {
-  for (let after: string | null = null; ; ) {
+  for (let after: string | null = null; ;) {
     const { isArchived, threads }: { isArchived: boolean; threads: Page<ThreadNode> } =
       await queryRepository(github, repo, {
         fields: `isArchived threads: ${kind === "pull" ? "pullRequests" : "issues"}(states: OPEN, first: 100, after: $after) {

@@ -88,7 +88,7 @@ async function updatesSince(
   since: number,
 ): Promise<Update[]> {
   const updates: Update[] = [];
-  for (let page = first[list]; ; ) {
+  for (let page = first[list]; ;) {
     const recent = page.nodes
       .map(({ number, updatedAt }) => ({ number, at: Date.parse(updatedAt) }))
       .filter(({ at }) => at >= since);

@@ -64,9 +64,7 @@ export function readRegistration(asApp: GitHub): Promise<Registration> {
 }
 
 export async function listInstallations(asApp: GitHub): Promise<Installation[]> {
-  const all: Installation[] = [];
-  for await (const page of asApp.pages<Installation[]>("GET /app/installations")) all.push(...page);
-  return all;
+  return (await Array.fromAsync(asApp.pages<Installation[]>("GET /app/installations"))).flat();
 }
 
 export function readWebhookConfig(asApp: GitHub): Promise<WebhookConfig> {

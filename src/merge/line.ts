@@ -63,14 +63,10 @@ export function cycleOf({ ref, pull, cycle }: Member): string[] {
 
 /** Single candidates, and cycles whose members are all ready and agree on who they are. */
 function completeGroups(ready: Ready): Candidate[][] {
-  const groups = new Map<string, Candidate[]>();
   const inOrder = [...ready.values()].sort(
     (one, other) => one.ref.repoId - other.ref.repoId || one.ref.number - other.ref.number,
   );
-  for (const candidate of inOrder) {
-    const name = cycleOf(candidate).join();
-    groups.set(name, [...(groups.get(name) ?? []), candidate]);
-  }
+  const groups = Map.groupBy(inOrder, (candidate) => cycleOf(candidate).join());
   return [...groups.values()].filter((group) => group[0]?.cycle.length === group.length - 1);
 }
 

@@ -123,7 +123,7 @@ function greedyCover(needs: readonly Need[], people: number): number[] {
   const openNeeds = Array.from({ length: people }, () => new Set<Need>());
   for (const need of needs) for (const rank of need) openNeeds[rank]?.add(need);
   const cover: number[] = [];
-  for (let open = needs.length; open > 0; ) {
+  for (let open = needs.length; open > 0;) {
     const most = openNeeds.reduce((best, next) => (next.size > best.size ? next : best));
     cover.push(openNeeds.indexOf(most));
     open -= most.size;

@@ -1,4 +1,4 @@
-import { generateKeyPair, type KeyPairKeyObjectResult } from "node:crypto";
+import { generateKeyPair, type KeyObject } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
@@ -56,7 +56,7 @@ export interface Sandbox {
 const HOST = "127.0.0.1";
 
 /** One key serves every sandbox of a process, since making one is slow. */
-let keys: Promise<KeyPairKeyObjectResult> | undefined;
+let keys: Promise<{ publicKey: KeyObject; privateKey: KeyObject }> | undefined;
 
 async function readManifest(): Promise<Manifest> {
   return yaml.load(

@@ -29,7 +29,7 @@ function markdown(report: Report, room: number): string {
     const heading = `### ${subject(change).map(code).join(" ")}`;
     const item = markdownItem(change);
     if (!fits(sections.has(heading) ? item : `${heading}\n\n${item}`)) break;
-    append(sections, heading, item);
+    sections.getOrInsert(heading, []).push(item);
     shown++;
   }
   const omitted = [
@@ -61,7 +61,7 @@ function markdownItem(change: Change): string {
 export function renderText(report: Report): string {
   const sections = new Map<string, string[]>();
   for (const change of report.changes)
-    append(sections, subject(change).join(" "), textItem(change));
+    sections.getOrInsert(subject(change).join(" "), []).push(textItem(change));
   const blocks = [
     ...[...sections].map(([heading, items]) => [heading, ...items].join("\n")),
     ...report.problems.map(describeProblem),
@@ -138,10 +138,4 @@ function manifests({ previous, object }: Example): string {
 
 function indent(text: string, spaces: number): string {
   return text.replace(/^/gm, " ".repeat(spaces));
-}
-
-function append(sections: Map<string, string[]>, heading: string, item: string): void {
-  const items = sections.get(heading) ?? [];
-  items.push(item);
-  sections.set(heading, items);
 }

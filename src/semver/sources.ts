@@ -34,7 +34,7 @@ export function readFile(path: string): string {
     // A pipe, as in `<(git show main:crd.yaml)`, has no size.
     const buffer = Buffer.allocUnsafe(stats.isFile() ? Math.min(stats.size, MOST_READ) : MOST_READ);
     let length = 0;
-    for (let more; (more = readSync(descriptor, buffer, length, buffer.length - length, null)); ) {
+    for (let more; (more = readSync(descriptor, buffer, length, buffer.length - length, null));) {
       length += more;
     }
     return buffer.toString("utf8", 0, length);

@@ -57,11 +57,8 @@ function assemble(adapter: Adapter, log: Logger): Storage {
       ...[...queues.values()].map((one) => one.mendSchedules()),
     ]).catch((error: Error) => closing ?? log.warn(`Could not tidy the storage: ${error.message}`));
   }, UPKEEP_INTERVAL_MS).unref();
-  const queue = (name: string): BullKeyQueue => {
-    const opened = queues.get(name) ?? new BullKeyQueue(name, adapter.bull, log);
-    queues.set(name, opened);
-    return opened;
-  };
+  const queue = (name: string): BullKeyQueue =>
+    queues.getOrInsertComputed(name, () => new BullKeyQueue(name, adapter.bull, log));
   let closing: Promise<void> | undefined;
 
   return {

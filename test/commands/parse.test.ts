@@ -1,5 +1,5 @@
 import { describe, expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseCommands, proseLines } from "../../src/commands/parse.ts";
 
 const read = (markdown) =>
@@ -167,8 +167,8 @@ describe("any Markdown", () => {
     .map((parts) => parts.join(""));
   const holds = (property) => fc.assert(fc.property(text, property), { seed: 1, numRuns: 500 });
 
-  test("reads the same with CRLF and a BOM", () => {
-    holds((markdown) => {
+  test("reads the same with CRLF and a BOM", async () => {
+    await holds((markdown) => {
       expect(parseCommands(`\ufeff${markdown.replaceAll("\n", "\r\n")}`)).toEqual(
         parseCommands(markdown),
       );
@@ -180,14 +180,14 @@ describe("any Markdown", () => {
     ["fenced", (markdown) => `~~~\n${markdown}\n~~~`],
     ["indented", (markdown) => markdown.replace(/^/gm, "    ")],
     ["commented out", (markdown) => `<!--\n${markdown.replaceAll("-->", " ")}\n-->`],
-  ])("fires nothing once %s", (_, wrap) => {
-    holds((markdown) => {
+  ])("fires nothing once %s", async (_, wrap) => {
+    await holds((markdown) => {
       expect(read(wrap(markdown))).toEqual([]);
     });
   });
 
-  test("cannot hide a command above it", () => {
-    holds((markdown) => {
+  test("cannot hide a command above it", async () => {
+    await holds((markdown) => {
       expect(read(`/hold\n${markdown}`)[0]).toBe("hold");
     });
   });

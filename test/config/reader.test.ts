@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { mergeLayers, parseLayer } from "../../src/config/layers.ts";
 import { ConfigReader } from "../../src/config/reader.ts";
 import { features } from "../../src/features/registry.ts";
@@ -86,7 +86,7 @@ test.each(["yes", "'true'", "true\nnope: 1"])(
   },
 );
 
-test("any document gives settings or problems, never an exception", () => {
+test("any document gives settings or problems, never an exception", async () => {
   const keys = fc.constantFrom(
     ...features.map(({ name }) => name),
     "shadow",
@@ -99,5 +99,5 @@ test("any document gives settings or problems, never an exception", () => {
     const { settings, problems } = parse(shared, own);
     expect(settings === undefined).toBe(problems.length > 0);
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import yaml from "js-yaml";
 import { filesIn } from "../../src/checkout/files.ts";
 import { imported } from "../support/import.ts";
@@ -88,7 +88,7 @@ const FILES = `README.md READMExmd a.md a.mdx cmd.go main.go LICENSE LICENSE.txt
 const BRANCHES = "main main main main-2 maintenance x-main master release-1.9 18.0-fr3";
 const oneOf = (words: string) => fc.constantFrom(...words.split(/\s+/));
 const path = fc.tuple(oneOf(FOLDERS), oneOf(FILES)).map((parts) => join(...parts));
-const CHANGES = fc.sample(
+const CHANGES = await fc.sample(
   fc.tuple(oneOf(BRANCHES), fc.array(path, { minLength: 1, maxLength: 2 })),
   { seed: 1, numRuns: 1000 },
 );

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import yaml from "js-yaml";
 import { planJobs } from "../../src/features/jobs/select.ts";
 import { settings } from "../../src/features/jobs/settings.ts";
@@ -98,18 +98,21 @@ const changes = fc.record({
 const automatic = (entries, change) =>
   planJobs(entries, change).flatMap(({ entry, isAutomatic }) => (isAutomatic ? entry.name : []));
 
-test.each(Object.keys(PRESUBMITS))("%s's presubmits select the same jobs as in Prow", (repo) => {
-  const entries = settings.parse(PRESUBMITS[repo].map(fromProw));
-  const property = fc.property(changes, (change) => {
-    const expected = PRESUBMITS[repo].filter((job) => prowRuns(job, change.branch, change.paths));
-    expect(automatic(entries, change)).toEqual(expected.map(prowName));
-  });
-  fc.assert(property, { seed: 1, numRuns: 500 });
-});
+test.each(Object.keys(PRESUBMITS))(
+  "%s's presubmits select the same jobs as in Prow",
+  async (repo) => {
+    const entries = settings.parse(PRESUBMITS[repo].map(fromProw));
+    const property = fc.property(changes, (change) => {
+      const expected = PRESUBMITS[repo].filter((job) => prowRuns(job, change.branch, change.paths));
+      expect(automatic(entries, change)).toEqual(expected.map(prowName));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
+  },
+);
 
 test.each(["manila-operator", "openstack-operator"])(
   "%s's pipeline selects the same jobs as in Zuul",
-  (repo) => {
+  async (repo) => {
     const jobs = zuulJobs(repo);
     const entries = settings.parse(jobs.map(fromZuul));
     const property = fc.property(changes, (change) => {
@@ -118,7 +121,7 @@ test.each(["manila-operator", "openstack-operator"])(
       const expected = selected.flatMap(({ name, dependencies = [] }) => [name, ...dependencies]);
       expect(new Set(automatic(entries, change))).toEqual(new Set(expected));
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   },
 );
 

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseDependsOn } from "../../src/features/depends-on/lines.ts";
 
 const home = { owner: "acme", name: "app", url: "https://github.com/acme/app" };
@@ -35,7 +35,7 @@ test.each([
   expect(read(text)).toEqual(expected);
 });
 
-test("no text makes it throw, or name a number that GitHub cannot take", () => {
+test("no text makes it throw, or name a number that GitHub cannot take", async () => {
   const piece = fc.constantFrom(
     "Depends-On:",
     "\n",
@@ -61,5 +61,5 @@ test("no text makes it throw, or name a number that GitHub cannot take", () => {
       expect(target?.number ?? 0).toBeLessThan(2 ** 31);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -8,7 +8,7 @@ import { readFiles, readTree } from "../../src/github/git-data.ts";
 import { readCommitResults } from "../../src/github/thread/results.ts";
 import { sendWrites } from "../../src/github/writes.ts";
 
-const HOST = "http://127.0.0.1:9";
+const HOST = "http://127.0.0.1:8123";
 const repo = { owner: "acme", name: "widgets" };
 const privateKey = generateKeyPairSync("rsa", { modulusLength: 2048 })
   .privateKey.export({ type: "pkcs8", format: "pem" })

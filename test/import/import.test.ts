@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { RE2JS } from "re2js";
 import { fromStart, wholeName } from "../../src/import/patterns.ts";
 import { bowsprit } from "../support/cli.ts";
@@ -23,7 +23,7 @@ const PRESUBMITS = `presubmits:
   - { name: soak, invented: 1 }
 `;
 
-test("converted patterns match what the originals did", () => {
+test("converted patterns match what the originals did", async () => {
   const pieces = ["a", "b", "^", "$", "|", ".*", "?", "*", "(a|b)", "[|]", "\\$", "\\.", "(?i)a"];
   const joined = (parts: string[]) =>
     fc.array(fc.constantFrom(...parts), { maxLength: 5 }).map((each) => each.join(""));
@@ -40,7 +40,7 @@ test("converted patterns match what the originals did", () => {
     expect(compile(wholeName(source))?.matches(text)).toBe(original.test(text));
     expect(compile(fromStart(source))?.test(text)).toBe(original.matcher(text).lookingAt());
   });
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
 describe("Prow's jobs", () => {

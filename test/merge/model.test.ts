@@ -44,7 +44,7 @@ test(
     const startedAt = Date.now();
     const problems = [];
     let merges = 0;
-    for (let done = 0; done < COUNT && problems.length < 10; ) {
+    for (let done = 0; done < COUNT && problems.length < 10;) {
       const stage = new Stage();
       const known = problems.length;
       const histories = Array.from(

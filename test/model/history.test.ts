@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { latestGap, transitionAt, withMove, withReading } from "../../src/model/history.ts";
 
 const opened = { id: "0", source: "webhook", value: "A", at: 0, isOpening: true };
@@ -78,7 +78,7 @@ test("pushes of one second end in the one that the read shows, however they arri
   expect(read(history, "E", [])?.at(-1).value).toBe("E");
 });
 
-test("with webhooks lost, repeated and reordered, a comment is never tied to the wrong head", () => {
+test("with webhooks lost, repeated and reordered, a comment is never tied to the wrong head", async () => {
   const gaps = fc.array(fc.nat(2), { minLength: 1, maxLength: 6 });
   const property = fc.property(
     gaps,
@@ -109,7 +109,7 @@ test("with webhooks lost, repeated and reordered, a comment is never tied to the
       expect([undefined, `${seen}`]).toContain(transitionAt(history, moment)?.value);
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
 test("a first head that was dated to the opening's second still awaits the opening's webhook", () => {

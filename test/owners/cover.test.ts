@@ -1,16 +1,16 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { fewestApprovers, suggestApprovers } from "../../src/owners/cover.ts";
 import { Owners } from "../../src/owners/owners.ts";
 
 const covers = (people, needs) =>
   needs.every((need) => need.some((login) => people.includes(login)));
 
-test("no smaller set of people would do", () => {
+test("no smaller set of people would do", async () => {
   const people = "abcdefgh".split("");
   const subsets = people.reduce((all, login) => all.flatMap((set) => [set, [...set, login]]), [[]]);
   const need = fc.shuffledSubarray(people, { minLength: 1, maxLength: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(need, { maxLength: 16, size: "max" }), (needs) => {
       const chosen = fewestApprovers(needs, () => 0);
       const sizes = subsets.filter((set) => covers(set, needs)).map(({ length }) => length);
@@ -29,9 +29,9 @@ test("ties go to the lower preference, and a path without approvers is left out"
   ]);
 });
 
-test("a case too large to search is still covered", () => {
+test("a case too large to search is still covered", async () => {
   const person = fc.nat(199).map(String);
-  const needs = fc.sample(fc.array(person, { minLength: 4, maxLength: 4 }), {
+  const needs = await fc.sample(fc.array(person, { minLength: 4, maxLength: 4 }), {
     seed: 1,
     numRuns: 600,
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Owners } from "../../src/owners/owners.ts";
 import { verifyOwnersFile } from "../../src/owners/verify.ts";
 
@@ -9,6 +9,7 @@ test.each([
   ["\ufeffapprovers:\r\n- Ann\r\n- bob", ["ann", "bob"]],
   ["approvers:\n  - @Ann # lead\n  - '@bob'\n", ["ann", "bob"]],
   ["approvers: [@ann, @bob]", ["ann", "bob"]],
+  ["approvers: [\n  ann,\n  bob,\n]\n", ["ann", "bob"]],
   ["approvers:\n\u00a0\u00a0-\u00a0ann\u00a0\n", ["ann"]],
   ["approvers: [007, 1e3, 0x1f, 2024-01-01]", ["007", "0x1f", "1e3", "2024-01-01"]],
   ["approvers: [no, null, true]", ["no", "null", "true"]],
@@ -75,7 +76,7 @@ test.each([
   expect(root(text).problemsOf("x")[0].cause).toContain(cause);
 });
 
-test("the way a list is written does not change it", () => {
+test("the way a list is written does not change it", async () => {
   const login = fc.oneof(
     fc.stringMatching(/^[a-z0-9][a-z0-9-]{0,8}$/),
     fc.constantFrom("null", "no", "007"),
@@ -91,7 +92,7 @@ test("the way a list is written does not change it", () => {
     newline: fc.constantFrom("\n", "\r\n", " \n", " # note\n"),
     end: fc.constantFrom("", "\n", "\n\n...\n"),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(login), style, (logins, { spell, indent, start, newline, end }) => {
       const names = logins.map(spell);
       const list =
@@ -105,7 +106,7 @@ test("the way a list is written does not change it", () => {
   );
 });
 
-test("any text either reads or blocks, with a line that exists", () => {
+test("any text either reads or blocks, with a line that exists", async () => {
   const keys = [
     "approvers:",
     "filters:",
@@ -124,7 +125,7 @@ test("any text either reads or blocks, with a line that exists", () => {
     "!!map ",
     "---",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 25, size: "max" }), (pieces) => {
       const text = pieces.join("");
       const owners = root(text);

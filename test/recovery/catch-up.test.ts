@@ -124,8 +124,7 @@ test("one thread's missed deliveries do not wait for another's", async () => {
   await outage(async () => {
     for (const issue of [slow, quick]) await issue.say("dev", "/kind bug");
   });
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
+  const { promise: released, resolve: release } = Promise.withResolvers<void>();
   const queue = (name) => ({
     async wake(key, options) {
       if (key.endsWith(`/${slow.number}`)) await released;

@@ -32,11 +32,7 @@ const ownerOf = (repo) => repo.fullName.split("/")[0];
 const idOf = async (repo) => (await repo.rest("GET ")).id;
 const rowOf = (id) => bot.storage.store.get(repos, String(id));
 
-async function rowsOf(store) {
-  const rows = [];
-  for await (const row of store.dump()) rows.push(row);
-  return rows;
-}
+const rowsOf = (store) => Array.fromAsync(store.dump());
 
 async function configure(repo, settings) {
   await bot.people.configureOrg(ownerOf(repo), settings);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseCommands } from "../../src/commands/parse.ts";
 import { ConfigReader } from "../../src/config/reader.ts";
 import { parseDependsOn } from "../../src/features/depends-on/lines.ts";
@@ -84,25 +84,25 @@ function texts(starts, pieces, size) {
   return fc.tuple(fc.constantFrom(...starts), some(4), stretch, some(4)).map((all) => all.join(""));
 }
 
-function expectAlways(arbitrary, numRuns, check) {
+async function expectAlways(arbitrary, numRuns, check) {
   const property = fc.property(arbitrary, (text) => void withoutHanging(() => check(text)));
-  fc.assert(property, { seed: FUZZ, numRuns: numRuns * FUZZ, endOnFailure: true });
+  await fc.assert(property, { seed: FUZZ, numRuns: numRuns * FUZZ, endOnFailure: true });
 }
 
 describe("any text, up to its size limit, is read without an exception or a hang", () => {
-  test("as a comment, whose commands are its own lines", () => {
+  test("as a comment, whose commands are its own lines", async () => {
     const comments = texts(
       ["/hold ", "/a\n", "recheck"],
       [...MARKDOWN, "\n/lgtm", "\nrecheck "],
       65_000,
     );
-    expectAlways(comments, 150, (text) => {
+    await expectAlways(comments, 150, (text) => {
       const lines = new Set(text.replace(/^\ufeff/, "").split(/\r\n?|\n/));
       expect(parseCommands(text).filter(({ source }) => !lines.has(source))).toEqual([]);
     });
   });
 
-  test("as a description", () => {
+  test("as a description", async () => {
     const starts = [
       "Depends-On: ",
       "Depends-On: [a](https://",
@@ -118,7 +118,7 @@ describe("any text, up to its size limit, is read without an exception or a hang
       "\n- depends on:",
       "A-1",
     ];
-    expectAlways(texts(starts, pieces, 65_000), 150, (body) => {
+    await expectAlways(texts(starts, pieces, 65_000), 150, (body) => {
       const unfit = parseDependsOn(body, HOME).filter(
         ({ line, target }) => line.length > 300 || target?.number >= 2 ** 31,
       );
@@ -128,21 +128,29 @@ describe("any text, up to its size limit, is read without an exception or a hang
     });
   });
 
-  test("as an OWNERS file, which has problems or approvers but never both", () => {
+  test("as an OWNERS file, which has problems or approvers but never both", async () => {
     const starts = ["approvers: [", "approvers:\n- ", "filters:\n  ", "aliases:\n  a: ", ""];
-    expectAlways(texts(starts, [...YAML, "approvers: ", "(", "{999}"], 249_000), 60, (text) => {
-      const owners = new Owners(new Map([["OWNERS", text]]));
-      expect(owners.problemsOf("x").length * owners.approversOf("x").length).toBe(0);
-      for (const file of ["OWNERS", "OWNERS_ALIASES"]) verifyOwnersFile(file, text);
-    });
+    await expectAlways(
+      texts(starts, [...YAML, "approvers: ", "(", "{999}"], 249_000),
+      60,
+      (text) => {
+        const owners = new Owners(new Map([["OWNERS", text]]));
+        expect(owners.problemsOf("x").length * owners.approversOf("x").length).toBe(0);
+        for (const file of ["OWNERS", "OWNERS_ALIASES"]) verifyOwnersFile(file, text);
+      },
+    );
   });
 
-  test("as a config, which is usable or has problems", () => {
+  test("as a config, which is usable or has problems", async () => {
     const starts = ["jobs: [{ name: a, runIfChanged: ", "checks:\n  required:\n  - ", "hold: ", ""];
-    expectAlways(texts(starts, [...YAML, "shadow: true", "}]", "{999}"], 499_000), 60, (text) => {
-      const { isUsable, problems } = readConfig(text);
-      expect(isUsable).toBe(problems.length === 0);
-    });
+    await expectAlways(
+      texts(starts, [...YAML, "shadow: true", "}]", "{999}"], 499_000),
+      60,
+      (text) => {
+        const { isUsable, problems } = readConfig(text);
+        expect(isUsable).toBe(problems.length === 0);
+      },
+    );
   });
 });
 

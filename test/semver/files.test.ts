@@ -75,6 +75,7 @@ describe("a CRD is found and judged alike", () => {
     ["yes for true", "served: true", "served: yes"],
     ["an octal number", "default: 420", "default: 0644"],
     ["an anchor and a merge", "type: integer", "<<: &whole {type: integer}"],
+    ["a bracket that closes at the margin", "type: integer", "<<: {\n  type: integer\n}"],
     ["a null keyword", "scope: Namespaced", "scope: Namespaced\n  conversion:"],
   ])("with %s, as kubectl reads it", (_, plain, other) => {
     const source = dump(withField({ ...integer, default: 420 }));

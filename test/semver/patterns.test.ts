@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { findMatch, matches } from "../../src/semver/crd/patterns.ts";
 import { compare, object, rulesOf, text, withField } from "./fixtures.ts";
 
@@ -40,7 +40,7 @@ test("a report gives up on many hard patterns, and still decides a simple one af
   ]);
 });
 
-test("a proof of inclusion holds for every short string, and a counter-example is one", () => {
+test("a proof of inclusion holds for every short string, and a counter-example is one", async () => {
   const piece = fc.constantFrom(
     "a",
     "b",
@@ -61,7 +61,7 @@ test("a proof of inclusion holds for every short string, and a counter-example i
   for (const start of strings) {
     if (start.length < 3) strings.push(...["a", "b", "A", "-", "\n"].map((last) => start + last));
   }
-  fc.assert(
+  await fc.assert(
     fc.property(pattern, pattern, (wanted, unwanted) => {
       const isLost = (candidate) => matches(wanted, candidate) && !matches(unwanted, candidate);
       const found = findMatch(wanted, unwanted, 0);

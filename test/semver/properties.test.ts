@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "@jest/globals";
 import Ajv from "ajv";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import yaml from "js-yaml";
 import { parseDocument } from "../../src/semver/crd/read/parse.ts";
 import { parseRevisions } from "../../src/semver/crd/read/revisions.ts";
@@ -98,8 +98,8 @@ const rewrite = fc
   })
   .map((style) => (value) => yaml.dump(reversed(value), { ...style, noRefs: true }));
 
-test("a CRD against itself, reordered and reformatted, is patch", () => {
-  fc.assert(
+test("a CRD against itself, reordered and reformatted, is patch", async () => {
+  await fc.assert(
     fc.property(schema, rewrite, (field, write) => {
       const crd = withField(field);
       expect(compare(crd, crd).changes).toEqual([]);
@@ -109,8 +109,8 @@ test("a CRD against itself, reordered and reformatted, is patch", () => {
   );
 });
 
-test("order and formatting alter neither a change's bump nor its digest", () => {
-  fc.assert(
+test("order and formatting alter neither a change's bump nor its digest", async () => {
+  await fc.assert(
     fc.property(change, rewrite, ([before, after], write) => {
       const [old, next] = [withField(before), withField(after)];
       const [plain, rewritten] = [compare(old, next), compare(old, write(next))];
@@ -120,12 +120,12 @@ test("order and formatting alter neither a change's bump nor its digest", () => 
   );
 });
 
-test("valid objects stay valid after a non-major change, and a major's examples are right", () => {
+test("valid objects stay valid after a non-major change, and a major's examples are right", async () => {
   const seen = { minor: 0, examples: 0 };
-  for (const [old, next] of fc.sample(change, { seed: 3, numRuns: 250 })) {
+  for (const [old, next] of await fc.sample(change, { seed: 3, numRuns: 250 })) {
     const { bump, changes } = compare(withField(old), withField(next));
     const [wasValid, isValid] = [old, next].map((field) => ajv.compile(field));
-    const values = bump === "major" ? [] : fc.sample(valuesOf(old), { seed: 4, numRuns: 40 });
+    const values = bump === "major" ? [] : await fc.sample(valuesOf(old), { seed: 4, numRuns: 40 });
     const shown = changes.flatMap(({ example }) => (example ? [example.object.spec.field] : []));
     expect(values.filter((value) => wasValid(value) && !isValid(value))).toEqual([]);
     expect(shown.filter((value) => !wasValid(value) || isValid(value))).toEqual([]);
@@ -135,7 +135,7 @@ test("valid objects stay valid after a non-major change, and a major's examples 
   expect(Math.min(seen.minor, seen.examples)).toBeGreaterThan(25);
 });
 
-test("parsing shared text once gives what parsing each side gives", () => {
+test("parsing shared text once gives what parsing each side gives", async () => {
   const prose = "first: line\nsecond:\n  - line\n\n# no comment\n";
   const block = object({
     p: list({ enum: ["a", "b"], description: prose }),
@@ -171,7 +171,7 @@ test("parsing shared text once gives what parsing each side gives", () => {
     return padding + lines.toSpliced(at, removed, ...added).join("\n");
   };
   let shortcuts = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(edit, fc.option(edit, { freq: 2 }), (one, other) => {
       const texts = [edited(one), edited(other ?? [0, 0, []])];
       const values = parseRevisions(...texts);

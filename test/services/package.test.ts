@@ -116,7 +116,7 @@ describe.each(["git", "pack"])("installed from %s", (name) => {
     const printed = await sh(
       cwd(),
       `mkdir team && echo 'approvers: [Ann]' >team/OWNERS
-      '${ROOT}node_modules/.bin/tsc' --strict --skipLibCheck --module nodenext --target es2023 use.mts
+      '${ROOT}node_modules/.bin/tsc' --strict --skipLibCheck --module nodenext --target esnext use.mts
       node use.mjs`,
     );
     expect(JSON.parse(printed)).toEqual(["function", ["ann"]]);

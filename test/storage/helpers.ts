@@ -15,10 +15,7 @@ export async function until(holds: () => boolean | Promise<boolean>) {
 }
 
 export function gate() {
-  let open = () => {};
-  const opened = new Promise<void>((resolve) => {
-    open = resolve;
-  });
+  const { promise: opened, resolve: open } = Promise.withResolvers<void>();
   return { open, opened };
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { Storage } from "../../src/storage/index.ts";
 import {
   clear,
@@ -42,7 +42,7 @@ export function storeContract(storage: () => Storage) {
       { above: id, below: id, limit: fc.nat(5), reverse: fc.boolean() },
       { requiredKeys: [] },
     );
-    const property = fc.asyncProperty(fc.uniqueArray(id), range, async (ids, range) => {
+    const property = fc.property(fc.uniqueArray(id), range, async (ids, range) => {
       const { above, below, limit, reverse } = range;
       await store.write([clear("ordered"), ...ids.map((one) => put("ordered", one, one))]);
       const inside = ids
@@ -120,8 +120,7 @@ export function storeContract(storage: () => Storage) {
       put("dump:ttl", "dead", 1, 0),
       put("dump:ttl", "live", 2, 3_600_000),
     ]);
-    const rows = [];
-    for await (const row of store.dump()) rows.push(row);
+    const rows = await Array.fromAsync(store.dump());
     expect(rows.filter((row) => row.table === "dump:many").map((row) => row.id)).toEqual(ids);
     expect(rows.filter((row) => row.table === "dump:ttl")).toEqual([
       { table: "dump:ttl", id: "live", value: 2, expiresAt: expect.any(Number) },

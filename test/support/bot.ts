@@ -112,7 +112,7 @@ export class Bot {
 
   /** Waits until no webhook is pending and no key is waiting or running. Delayed keys aside. */
   async settle() {
-    for (let quiet = 0; quiet < 2; ) {
+    for (let quiet = 0; quiet < 2;) {
       await this.sandbox.settled();
       quiet = (await this.storage.idle()) ? quiet + 1 : 0;
       if (quiet === 0) await sleep(4);

@@ -45,9 +45,10 @@ export class MemoryStorage {
       );
     const opened = new Map();
     const queue = (name) => {
-      if (!this.#queues.has(name))
-        this.#queues.set(name, new MemoryQueue(name, this.now, this.onError));
-      const keys = this.#queues.get(name);
+      const keys = this.#queues.getOrInsertComputed(
+        name,
+        () => new MemoryQueue(name, this.now, this.onError),
+      );
       if (!opened.has(name)) {
         opened.set(name, {
           ...guarded(keys, "wake", "every", "depth"),

@@ -1,5 +1,5 @@
 import { expect, test } from "@jest/globals";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { code, codeBlock, link } from "../../src/text/markdown.ts";
 import { matchesWildcard } from "../../src/text/wildcard.ts";
@@ -13,22 +13,22 @@ const hostile = fc
 const inlineTypes = (text) =>
   markdown.parse(text, {}).flatMap(({ children }) => (children ?? []).map(({ type }) => type));
 
-test("any text in code() is one code span", () => {
+test("any text in code() is one code span", async () => {
   const property = fc.property(hostile, (text) => {
     expect(inlineTypes(`x ${code(text)} y`)).toEqual(["text", "code_inline", "text"]);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
-test("any text in codeBlock() is one fence, with no line that Prow would obey", () => {
+test("any text in codeBlock() is one fence, with no line that Prow would obey", async () => {
   const property = fc.property(hostile, (text) => {
     expect(markdown.parse(codeBlock(text), {}).map(({ type }) => type)).toEqual(["fence"]);
     expect(codeBlock(text)).not.toMatch(/^\//m);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
-test("any address in link() is one link, if it is a web address", () => {
+test("any address in link() is one link, if it is a web address", async () => {
   const property = fc.property(hostile, (text) => {
     expect(inlineTypes(link("x", `https://ci.example/${text}`))).toEqual([
       "link_open",
@@ -36,7 +36,7 @@ test("any address in link() is one link, if it is a web address", () => {
       "link_close",
     ]);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
   expect(link("x", "javascript:alert(1)")).toBe("x");
 });
 

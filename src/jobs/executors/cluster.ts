@@ -27,9 +27,7 @@ const connections = new WeakMap<Cluster, Connection>();
 /** Rejects if the cluster's credentials cannot be loaded. It sends no request. */
 export async function connect(runtime: Runtime, cluster: Cluster): Promise<Connection> {
   const library = await import("@kubernetes/client-node");
-  const connection = connections.get(cluster) ?? new Connection(library, runtime, cluster);
-  connections.set(cluster, connection);
-  return connection;
+  return connections.getOrInsertComputed(cluster, () => new Connection(library, runtime, cluster));
 }
 
 /** Never the client's defaults, which would take whatever cluster this account last used. */

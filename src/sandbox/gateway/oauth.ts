@@ -67,14 +67,17 @@ function consentPage({ nodes, manifest }: World): ReturnType<typeof html> {
 </html>`;
 }
 
-async function readExchange(context: Context): Promise<Record<string, string>> {
+async function readExchange(context: Context): Promise<Record<string, string | undefined>> {
   const { req } = context;
   const isJson = req.header("content-type")?.includes("json");
   const body = exchange.parse(isJson ? await readJson(context) : await req.parseBody());
   return { ...req.query(), ...body };
 }
 
-function refusalOf(given: Record<string, string>, grant: Grant): keyof typeof REFUSALS | undefined {
+function refusalOf(
+  given: Record<string, string | undefined>,
+  grant: Grant,
+): keyof typeof REFUSALS | undefined {
   if (grant.expiresAt < Date.now()) return "bad_verification_code";
   const { redirect_uri: redirectUri = grant.redirectUri } = given;
   return redirectUri === grant.redirectUri ? undefined : "redirect_uri_mismatch";
@@ -101,7 +104,7 @@ export function mountOAuth(app: Hono, { world, tokens }: Services): void {
     return context.redirect(target);
   });
 
-  function redeem(given: Record<string, string>): Record<string, string | number> {
+  function redeem(given: Record<string, string | undefined>): Record<string, string | number> {
     const refuse = (error: keyof typeof REFUSALS): Record<string, string> => ({
       error,
       error_description: REFUSALS[error],

@@ -27,7 +27,7 @@ export function readTree(git: GitStore, oid: string): Promise<TreeEntry[]> {
   return git.remember(`tree ${oid}`, async () => {
     const data = await git.load(oid, "tree");
     const entries: TreeEntry[] = [];
-    for (let start = 0; start < data.length; ) {
+    for (let start = 0; start < data.length;) {
       const space = data.indexOf(32, start);
       const end = data.indexOf(0, space);
       entries.push({

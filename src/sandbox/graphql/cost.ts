@@ -13,6 +13,7 @@ import {
   Kind,
   type OperationDefinitionNode,
   type SelectionSetNode,
+  type VariableValues,
   valueFromASTUntyped,
 } from "graphql";
 
@@ -35,13 +36,13 @@ const MAX_NODES = 500_000;
 /** Prices an operation, and refuses its paging, before it runs and as if every page were full. */
 export class Estimator {
   readonly #schema: GraphQLSchema;
-  readonly #variables: Record<string, unknown>;
+  readonly #variables: VariableValues;
   readonly #fragments: Map<string, FragmentDefinitionNode>;
   readonly #errors: Estimate["errors"] = [];
   #fetches = 0;
   #nodes = 0;
 
-  constructor(schema: GraphQLSchema, document: DocumentNode, variables: Record<string, unknown>) {
+  constructor(schema: GraphQLSchema, document: DocumentNode, variables: VariableValues) {
     this.#schema = schema;
     this.#variables = variables;
     const fragments = document.definitions.filter(
@@ -103,7 +104,7 @@ export class Estimator {
   #pageSize(field: FieldNode): number {
     const sizes = (field.arguments ?? [])
       .filter(({ name }) => name.value === "first" || name.value === "last")
-      .map(({ value }) => valueFromASTUntyped(value, this.#variables))
+      .map(({ value }) => valueFromASTUntyped(value, this.#variables.coerced))
       .filter((size) => typeof size === "number");
     const [size = 0] = sizes;
     const where = `the \`${field.name.value}\` connection`;

@@ -78,7 +78,7 @@ async function run(
     request.variables,
   );
   if (variables.errors) return { errors: variables.errors };
-  const cost = new Estimator(schema, document, variables.coerced).estimate(operation);
+  const cost = new Estimator(schema, document, variables.variableValues).estimate(operation);
   if (cost.errors.length > 0) return { errors: cost.errors };
   const installation = caller.kind === "installation" ? caller.installation : undefined;
   const budget = installation && limits.spend(installation, "graphql", cost.points, headers);

@@ -1,4 +1,4 @@
-import { schema as published } from "@octokit/graphql-schema";
+import { readFileSync } from "node:fs";
 import {
   buildClientSchema,
   GraphQLFloat,
@@ -73,7 +73,10 @@ export const resolveField: GraphQLFieldResolver<Record<string, unknown>, Query> 
 };
 
 function build(): GraphQLSchema {
-  const schema = buildClientSchema(published.json as IntrospectionQuery, { assumeValid: true });
+  // Importing the package would load a second, older graphql.
+  const file = new URL("schema.json", import.meta.resolve("@octokit/graphql-schema"));
+  const published = JSON.parse(readFileSync(file, "utf8")) as IntrospectionQuery;
+  const schema = buildClientSchema(published, { assumeValid: true });
   // GitHub types these as Int but sends more than 32 bits, which graphql-js would refuse.
   for (const type of Object.values(schema.getTypeMap())) {
     const field = (isObjectType(type) || isInterfaceType(type)) && type.getFields().databaseId;

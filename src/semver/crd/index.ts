@@ -16,7 +16,7 @@ import { renewPatternBudget } from "./patterns.ts";
 import type { Contents, Copy, Template } from "./read/documents.ts";
 import { readSides, type Sides } from "./read/index.ts";
 import { COSMETIC_RULES, CRD_RULES } from "./rules.ts";
-import { canonical, distinct, groupBy, without } from "./values.ts";
+import { canonical, distinct, without } from "./values.ts";
 
 const MAX_SHOWN_LENGTH = 300;
 const SHOWN_CONTEXT = 60;
@@ -67,7 +67,7 @@ export function compareCrds(
 }
 
 function byName({ copies }: Contents): Map<string, Copy[]> {
-  return groupBy(copies, ({ crd }) => crd.metadata.name);
+  return Map.groupBy(copies, ({ crd }) => crd.metadata.name);
 }
 
 function findProblems({ base, head, unchanged }: Sides): FileProblem[] {

@@ -36,21 +36,17 @@ export function without<T>(
 }
 
 export function distinct<T>(items: Iterable<T>, identify: (item: T) => string = canonical): T[] {
-  return [...groupBy(items, identify).values()].map(([first]) => first);
+  const firsts = new Map<string, T>();
+  for (const item of items) firsts.getOrInsert(identify(item), item);
+  return [...firsts.values()];
 }
 
+/** `Map.groupBy`, with a type that knows that no group is empty. */
 export function groupBy<T>(
   items: Iterable<T>,
   identify: (item: T) => string,
 ): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = identify(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
+  return Map.groupBy(items, (item) => identify(item)) as Map<string, [T, ...T[]]>;
 }
 
 export function omit(object: object, keys: readonly string[]): JsonObject {
@@ -65,11 +61,7 @@ export function remembered<Args extends unknown[], Result>(
 ): (...args: Args) => Result {
   const results = new Map<string, Result>();
   return (...args) => {
-    const key = JSON.stringify(args);
-    if (!results.has(key)) {
-      if (results.size >= MAX_REMEMBERED) results.clear();
-      results.set(key, compute(...args));
-    }
-    return results.get(key) as Result;
+    if (results.size > MAX_REMEMBERED) results.clear();
+    return results.getOrInsertComputed(JSON.stringify(args), () => compute(...args));
   };
 }

@@ -116,7 +116,7 @@ class Analysis {
       (pkg) => !this.#isHidden(pkg) && mayImport(pkg),
     );
     const importers = new Map<string, string[]>();
-    for (let level = roots; level.length > 0; ) {
+    for (let level = roots; level.length > 0;) {
       await library.load(level);
       const next: string[] = [];
       for (const pkg of level) {

@@ -68,7 +68,7 @@ export async function listPulls(
 ): Promise<Paged<PullItem>> {
   const kept: Row<PullItem>[] = [];
   const limit = PAGE_SIZE + 1;
-  for (let below = cursor; kept.length < limit; ) {
+  for (let below = cursor; kept.length < limit;) {
     const rows = await viewer.runtime.store.list(index, { below, limit, reverse: true });
     const visible = await viewer.repos(rows.map(({ value }) => value.repoId));
     const groups = await Promise.all(

@@ -73,7 +73,7 @@ export async function loadRepos(
   { after }: Parameters,
 ): Promise<Paged<RepoSummary>> {
   const kept: Row<RepoRow>[] = [];
-  for (let above = after; kept.length <= PAGE_SIZE; ) {
+  for (let above = after; kept.length <= PAGE_SIZE;) {
     const names = await viewer.runtime.store.list(repoIds, { above, limit: NAMES_AT_ONCE });
     const visible = await viewer.repos(names.map(({ value }) => value));
     for (const { id, value } of names) {

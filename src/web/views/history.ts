@@ -87,8 +87,7 @@ function jobHead({ jobs }: PullView, name: string): Content {
 
 export function historyCard(pull: PullView, visit: Visit): Content {
   const [columns, runs] = collect(pull, !visit.url.searchParams.has("buildsets"));
-  const byJob = new Map<string, Run[]>();
-  for (const run of runs) byJob.set(run.job, [...(byJob.get(run.job) ?? []), run]);
+  const byJob = Map.groupBy(runs, ({ job }) => job);
   const lines = [...byJob].map(([job, own]) => {
     const cells = columns.map(({ key }) => {
       const signs = own.filter(({ column }) => column === key).map((run) => run.sign);

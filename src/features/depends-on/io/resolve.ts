@@ -33,7 +33,7 @@ export async function resolve(context: LoadContext<DependsOn>): Promise<Resoluti
   const edges = new Map<string, string[]>();
   const unresolved: Resolution["unresolved"] = [];
 
-  for (let frontier = root.state === "open" ? [root] : []; frontier.length > 0; ) {
+  for (let frontier = root.state === "open" ? [root] : []; frontier.length > 0;) {
     const references = (await stillNeeding(context, frontier)).flatMap((from) =>
       parseDependsOn(from.body, from.repo).map((reference) => ({ from, ...reference })),
     );

@@ -62,7 +62,8 @@ async function run<T>(
   const { signal } = allowance.controller;
   allowance.resume();
   try {
-    return await pool.run(job, { name, signal, transferList });
+    // Tinypool derives this option's type from the wrong overload of `postMessage`.
+    return await pool.run(job, { name, signal, transferList: transferList as never });
   } catch (error) {
     if (signal.aborted) throw signal.reason;
     const { code, message } = error as NodeJS.ErrnoException;

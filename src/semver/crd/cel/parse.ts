@@ -1,5 +1,5 @@
 import type * as Cel from "@marcbachmann/cel-js";
-import { loadCel } from "../../lazy-cel.ts";
+import { loadCel } from "../../lazy.ts";
 import { remembered } from "../values.ts";
 import { propertyName } from "./tokens.ts";
 

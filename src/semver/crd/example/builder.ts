@@ -59,7 +59,7 @@ export class Builder {
     const seen = new Set<string>();
     const queue: Candidate[] = [];
     const timesFailed = new Map<string, number>();
-    for (let batch: Iterable<unknown> = [start]; ; ) {
+    for (let batch: Iterable<unknown> = [start]; ;) {
       for (const value of batch) {
         this.#validator.spend();
         const text = canonical(value);
@@ -98,8 +98,7 @@ export class Builder {
   }
 
   *#choices(schema: Schema, clues: Clues, most: number): Generator {
-    const verdicts = this.#verdicts.get(schema) ?? new Map<unknown, boolean>();
-    this.#verdicts.set(schema, verdicts);
+    const verdicts = this.#verdicts.getOrInsert(schema, new Map());
     const chosen = new Set<unknown>();
     for (const value of scalars(schema, clues)) {
       if (!verdicts.has(value))

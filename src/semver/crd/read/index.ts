@@ -1,5 +1,5 @@
 import type { SourceFile } from "../../report.ts";
-import { groupBy, without } from "../values.ts";
+import { without } from "../values.ts";
 import {
   type Contents,
   type Document,
@@ -51,7 +51,7 @@ function open(files: SourceFile[]): Opened {
 function likelyRevisions(before: Document[], after: Document[]): [string, string][] {
   const text = (document: Document): string => document.text;
   const [gone, come] = [without(before, after, text), without(after, before, text)];
-  const byFile = groupBy(come, ({ file }) => file);
+  const byFile = Map.groupBy(come, ({ file }) => file);
   return gone.flatMap((old): [string, string][] => {
     const next = come.length === 1 ? come[0] : byFile.get(old.file)?.shift();
     return next ? [[old.text, next.text]] : [];

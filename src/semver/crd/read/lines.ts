@@ -54,7 +54,7 @@ function* entriesAt(
   const column = start - text.lastIndexOf("\n", start - 1) - 1;
   const nextLine = new RegExp(`\\n[ \\t]{0,${column}}[^\\s#]`, "g");
   const label = isList ? /-\s|(?=\{)/y : /(?!- )["']?([^\n"':]{1,300})["']? *:/y;
-  for (let index = 0; ; ) {
+  for (let index = 0; ;) {
     label.lastIndex = start;
     const match = label.exec(text);
     if (match) yield [match[1] ?? index++, entry(start, label.lastIndex)];

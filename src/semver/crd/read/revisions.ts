@@ -75,7 +75,7 @@ function differingEntries(before: string, after: string): Cut | undefined {
 /** Widens whole lines, backwards to a key that is indented no more, and on to the next such line. */
 function enclosingEntries(text: string, from: number, to: number, most: number): Cut | undefined {
   const key = /( *)[\w./][\w./-]*:\s/y;
-  for (let start = from; start > 0; ) {
+  for (let start = from; start > 0;) {
     const end = start;
     start = end < 2 ? 0 : text.lastIndexOf("\n", end - 2) + 1;
     most = Math.min(most, leastIndent(text.slice(start, end)));

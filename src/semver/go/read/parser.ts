@@ -71,7 +71,7 @@ export function findMistakes(root: Node): Mistake[] {
     .filter((node) => node.hasError || (node.isNamed && !TOP_LEVEL.test(node.type)))
     .map((top) => {
       let node = top;
-      for (let inner; (inner = node.children.find((child) => child.hasError)); ) node = inner;
+      for (let inner; (inner = node.children.find((child) => child.hasError));) node = inner;
       const body = top.childForFieldName("body");
       const isInFunctionBody =
         TOP_LEVEL.test(top.type) &&

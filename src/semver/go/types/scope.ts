@@ -97,13 +97,10 @@ export function remembering<T>(
   work: (scope: Scope, declaration: ValueDeclaration) => T,
 ): typeof work {
   const worked = new WeakMap<Scope, Map<ValueDeclaration, T>>();
-  return (scope, declaration) => {
-    const known = worked.get(scope) ?? new Map<ValueDeclaration, T>();
-    worked.set(scope, known);
-    const result = known.get(declaration) ?? work(scope, declaration);
-    known.set(declaration, result);
-    return result;
-  };
+  return (scope, declaration) =>
+    worked
+      .getOrInsertComputed(scope, () => new Map())
+      .getOrInsertComputed(declaration, () => work(scope, declaration));
 }
 
 export function idOf({ pkg, name }: { pkg: string; name: string }): string {
