@@ -8,6 +8,8 @@ const shared = {
 export default {
   testTimeout: 60_000,
   maxWorkers: "100%",
+  // A worker keeps what each file loaded, and the larger it grows the slower it starts git.
+  workerIdleMemoryLimit: "400MB",
   projects: [
     {
       ...shared,
@@ -20,7 +22,7 @@ export default {
       displayName: "embedded",
       // What `npm test` runs on the store in memory.
       testRegex:
-        "/test/(conversations/.*|jobs/engine|recovery/catch-up|security/conversations|web/pages)\\.test\\.ts$",
+        "/test/(conversations/.*|jobs/engine|recovery/.*|security/conversations|web/pages)\\.test\\.ts$",
     },
     { ...shared, displayName: "services", roots: ["<rootDir>/test/services"] },
     { ...shared, displayName: "corpus", roots: ["<rootDir>/test/corpus"] },

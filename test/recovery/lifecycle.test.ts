@@ -18,7 +18,6 @@ import { areMerged, finishJobs } from "../support/merging.ts";
 import { openTestStorage } from "../support/storage.ts";
 
 const bot = useBot();
-bot.usesEmbedded = true;
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;

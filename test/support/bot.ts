@@ -50,8 +50,6 @@ export class Bot {
   logLevel = "warn";
   /** Set before the start, so that the App looks for failed deliveries when a command needs it. */
   catchesUp = false;
-  /** Set before the start. The store in memory is quicker, so only `npm test` defaults to it. */
-  usesEmbedded = !globalThis.PREFERS_MEMORY;
   #offset = 0;
   #orgs = 0;
 
@@ -69,7 +67,7 @@ export class Bot {
     const log = pino({ level: this.logLevel }, { write });
     [this.sandbox, this.storage] = await Promise.all([
       startSandbox({ now: this.now }),
-      this.usesEmbedded ? openTestStorage(log) : openMemoryStorage(log),
+      globalThis.PREFERS_MEMORY ? openMemoryStorage(log) : openTestStorage(log),
     ]);
     this.people = new People(this.sandbox.url);
     const env = typeof this.env === "function" ? await this.env() : this.env;

@@ -50,6 +50,12 @@ export class MemoryQueue {
     }
   }
 
+  queued() {
+    const wakes = [...this.#waiting, ...this.#timers.values().map(({ wake }) => wake)];
+    const keys = [...wakes.map(({ key }) => key), ...this.#running.keys()];
+    return keys.map((key) => ({ queue: this.name, key }));
+  }
+
   depth() {
     return {
       waiting: this.#waiting.length,

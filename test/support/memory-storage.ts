@@ -62,7 +62,7 @@ export class MemoryStorage {
       store: new JsonStore(guarded(this.#rows, "get", "list", "count", "write", "tables")),
       queue,
       ready: async () => true,
-      ...guarded(this, "idle"),
+      ...guarded(this, "idle", "queued"),
       close: () => this.#stop({ hasDied: false }),
     };
   }
@@ -75,6 +75,10 @@ export class MemoryStorage {
 
   idle() {
     return [...this.#queues.values()].every(({ isIdle }) => isIdle);
+  }
+
+  queued() {
+    return [...this.#queues.values()].flatMap((queue) => queue.queued());
   }
 
   tick() {
