@@ -1,3 +1,4 @@
+import { json } from "node:stream/consumers";
 import pLimit from "p-limit";
 import type { ProbotOctokit } from "probot";
 import { SECOND } from "../model/time.ts";
@@ -140,8 +141,14 @@ export class GitHub {
         const answer = await this.#octokit.request(route, {
           ...parameters,
           headers: { "x-github-api-version": API_VERSION, ...(parameters.headers as Headers) },
-          request: { signal: AbortSignal.timeout(REQUEST_TIMEOUT), ...(parameters.request as {}) },
+          request: {
+            signal: AbortSignal.timeout(REQUEST_TIMEOUT),
+            // Octokit checks each number for over 53 bits, which only REST sends, and that is slow.
+            parseSuccessResponseBody: budget === "rest",
+            ...(parameters.request as {}),
+          },
         });
+        if (budget === "graphql") answer.data = await json(answer.data);
         this.#options.onAnswer?.(answer);
         return answer;
       } catch (error) {

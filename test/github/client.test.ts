@@ -89,6 +89,13 @@ describe("failures", () => {
     expect(nock.pendingMocks()).toHaveLength(1);
   });
 
+  test("a GraphQL answer that is cut off is read again", async () => {
+    const { api, github } = connect();
+    api.post("/graphql").reply(200, '{"data":{"ok', { "content-type": "application/json" });
+    api.post("/graphql").reply(200, { data: { ok: 1 } });
+    expect(await github.query("{ ok }")).toEqual({ ok: 1 });
+  });
+
   test("a null beside an error is unknown, unless the error says not found", async () => {
     const { api, github } = connect();
     const answer = (type) => ({
