@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 
 const CHECK_EVERY_MS = 250;
-/** There is load when the event loop works for more than this share of the time. */
+/** There is load when the main thread computes for more than this share of the time. */
 const BUSY = 0.5;
 
 let isBusy = false;
@@ -21,12 +21,19 @@ export function keepHeapSmall(): void {
   process.on("worker", (thread) => thread.once("online", setFlags));
 }
 
+/** Not the event loop's utilization, which also counts waiting for a core on a busy machine. */
+function readClocks(): { now: number; cpuMs: number } {
+  const { user, system } = process.threadCpuUsage();
+  return { now: performance.now(), cpuMs: (user + system) / 1000 };
+}
+
 /** A roomy heap saves CPU, so V8 has its way while there is load. */
 export function letHeapGrowUnderLoad(): void {
-  let last = performance.eventLoopUtilization();
+  let last = readClocks();
   setInterval(() => {
-    const hasLoad = performance.eventLoopUtilization(last).utilization > BUSY;
-    last = performance.eventLoopUtilization();
+    const present = readClocks();
+    const hasLoad = present.cpuMs - last.cpuMs > BUSY * (present.now - last.now);
+    last = present;
     if (hasLoad === isBusy) return;
     isBusy = hasLoad;
     setFlags();
