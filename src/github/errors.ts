@@ -29,6 +29,9 @@ export class NoAccess extends GitHubError {
   }
 }
 
+/** A read is older than the App's own write. */
+export class NotShownYet extends Error {}
+
 export class RateLimited extends Error {
   readonly retryAfterMs: number;
 

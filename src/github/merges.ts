@@ -1,5 +1,5 @@
 import { type GitHub, repoParameters } from "./client.ts";
-import { GitHubError, isRefusal } from "./errors.ts";
+import { NotShownYet, GitHubError, isRefusal } from "./errors.ts";
 import type { Nodes } from "./graphql.ts";
 import { queryEach, queryRepository, type RepoName } from "./repository.ts";
 
@@ -37,20 +37,20 @@ export async function readTip(
   return ref?.target.oid;
 }
 
-export async function readBaseName(
+/** Where a merge call took a pull request. A read from before the merge may show an earlier base. */
+export async function readMergedInto(
   github: GitHub,
   repo: RepoName,
   number: number,
 ): Promise<string | undefined> {
-  const { pullRequest } = await queryRepository<{ pullRequest: { baseRefName: string } | null }>(
-    github,
-    repo,
-    {
-      fields: "pullRequest(number: $number) { baseRefName }",
-      declarations: ", $number: Int!",
-      variables: { number },
-    },
-  );
+  const { pullRequest } = await queryRepository<{
+    pullRequest: { baseRefName: string; merged: boolean } | null;
+  }>(github, repo, {
+    fields: "pullRequest(number: $number) { baseRefName merged }",
+    declarations: ", $number: Int!",
+    variables: { number },
+  });
+  if (pullRequest?.merged === false) throw new NotShownYet();
   return pullRequest?.baseRefName;
 }
 

@@ -1,6 +1,6 @@
 import type { Exit } from "../features/merge/types.ts";
 import { isRefusal } from "../github/errors.ts";
-import { commitsAhead, readBaseName, readCommit } from "../github/merges.ts";
+import { commitsAhead, readMergedInto, readCommit } from "../github/merges.ts";
 import { fullName } from "../model/thread.ts";
 import { MAX_READ_LAG } from "../model/time.ts";
 import { code, link, series } from "../text/markdown.ts";
@@ -67,7 +67,7 @@ async function isOnExpectedBase(run: QueueRun, member: Landed): Promise<boolean>
   const github = run.github(member);
   if (landing.result === landing.commit) return true;
   try {
-    if ((await readBaseName(github, repo, pull.number)) !== member.base) return false;
+    if ((await readMergedInto(github, repo, pull.number)) !== member.base) return false;
     if (method !== "rebase") {
       return (await readCommit(github, repo, landing.result)).parents[0]?.sha === landing.onto;
     }

@@ -1,3 +1,4 @@
+import { NotShownYet } from "../github/errors.ts";
 import { SECOND } from "../model/time.ts";
 import type { Runtime } from "../reconcile/runtime.ts";
 import type { RunOutcome } from "../storage/queue.ts";
@@ -16,9 +17,14 @@ const DELAY_WORTH_TELLING = 10 * SECOND;
 /** One turn of the loop for one queue. Nothing else in the App merges. */
 export async function runMergeQueue(runtime: Runtime, key: string): Promise<RunOutcome> {
   const run = new QueueRun(runtime, key, await runtime.store.get(mergeQueues, key));
-  if (key.startsWith("direct/")) await mergeDirectly(run);
-  else if (key.startsWith("gate/")) await runGate(run);
-  else await runGitHubQueue(run);
+  try {
+    if (key.startsWith("direct/")) await mergeDirectly(run);
+    else if (key.startsWith("gate/")) await runGate(run);
+    else await runGitHubQueue(run);
+  } catch (error) {
+    if (!(error instanceof NotShownYet)) throw error;
+    return { kind: "again", afterMs: LAG_POLL };
+  }
   await run.save();
   if (run.row.items.length + run.row.groups.length > 0) run.comeBackIn(TIP_POLL);
   return run.againInMs < Infinity ? { kind: "again", afterMs: run.againInMs } : { kind: "done" };

@@ -1,4 +1,4 @@
-import { commitsAhead, readBaseName } from "../github/merges.ts";
+import { commitsAhead, readMergedInto } from "../github/merges.ts";
 import type { Login } from "../model/people.ts";
 import { threadKey } from "../reconcile/tables.ts";
 import type { Clearance } from "./clearance.ts";
@@ -37,7 +37,7 @@ export async function isCarried(run: QueueRun, item: Item, member: Member): Prom
     if (method !== "merge" || !(await holds(run, member, pull.sha, member.pull.sha))) continue;
     if (landing.result === landing.commit) return true;
     // The merge call follows a pull request to a new base.
-    if ((await readBaseName(run.github(earlier), repo, pull.number)) === member.base) return true;
+    if ((await readMergedInto(run.github(earlier), repo, pull.number)) === member.base) return true;
   }
   return false;
 }

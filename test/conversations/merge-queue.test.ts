@@ -212,6 +212,21 @@ describe("gate mode", () => {
     );
   });
 
+  test("says so when a lagging read hides a retarget just before the merge call", async () => {
+    bot.expectsTrouble = true;
+    const repo = await project("mode: gate, method: squash");
+    await repo.setBranch("release", await repo.tip());
+    const [pr] = await openTested(repo, 1);
+    beforeRequest(/PUT .*merge$/, async () => {
+      await bot.people.setFaults({ readLagMs: 300 });
+      await pr.handle.retarget("release");
+    });
+    await pr.approveAndLgtm();
+    await bot.eventually(async () =>
+      expect((await pr.replies(0)).join()).toMatch(/nobody checked/),
+    );
+  });
+
   test("does not take another branch's merge for its own call that failed", async () => {
     const repo = await project("mode: gate, method: squash");
     await repo.setBranch("release", await repo.tip());
