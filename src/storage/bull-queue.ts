@@ -22,6 +22,8 @@ interface Wake {
 
 export const PREFIX = "bowsprit:queue";
 const UNLIMITED = 2 ** 31 - 1;
+/** BullMQ fills all its free places before it starts on any, and then starts on all at once. */
+const TAKEN_AT_ONCE = 16;
 
 /** BullMQ's own retries serve only when storage fails in the middle of a job. */
 const JOB_OPTIONS = {
@@ -110,6 +112,14 @@ export class BullKeyQueue implements KeyQueue {
   }
 
   work(run: Run, concurrency: number): void {
+    let begun = 0;
+    const room = (): number => Math.min(concurrency, begun + TAKEN_AT_ONCE);
+    const count = (change: number): void => {
+      begun += change;
+      worker.concurrency = room();
+      // BullMQ would not notice the new room until a job ends, and has no public way to be told.
+      if (change > 0) worker["mainLoopQueue"]?.add(Promise.resolve());
+    };
     const worker: BullWorker = new Worker(
       this.#queue.name,
       ({ name, data }) =>
@@ -117,9 +127,10 @@ export class BullKeyQueue implements KeyQueue {
           ? this.#add("run", data, once("run", data.key))
           : this.#alone(data.key, async () => {
               await absorbBackgroundWake(worker.getBackend(), data.key);
-              await this.#run(run, data);
+              count(1);
+              await this.#run(run, data).finally(() => count(-1));
             }),
-      { ...WORKER_OPTIONS, concurrency, connection: this.#bull.worker, prefix: PREFIX },
+      { ...WORKER_OPTIONS, concurrency: room(), connection: this.#bull.worker, prefix: PREFIX },
       this.#bull.backend,
     );
     worker.on("error", this.#report);

@@ -84,6 +84,18 @@ export function queueContract(storage: () => Storage) {
     expect(runs).toEqual(["first", "urgent", "slow"]);
   });
 
+  test("keys that do not end leave room for others, up to the concurrency", async () => {
+    const { queue, runs, work } = setUp();
+    const { open, opened } = gate();
+    await Promise.all(Array.from({ length: 70 }, (_, index) => queue.wake(`key${index}`)));
+    work(() => opened.then(() => done), 60);
+    await until(() => runs.length >= 60);
+    expect((await queue.depth()).waiting).toBe(10);
+    open();
+    await settle();
+    expect(runs).toHaveLength(70);
+  });
+
   test("a key can go before those that wait", async () => {
     const { queue, runs, work } = setUp();
     for (const key of ["a", "b", "c"]) await queue.wake(key, { first: key === "c" });
